@@ -1,0 +1,16 @@
+//! LWE and GLWE encryption, gadgets and key switching for manyboot.
+//!
+//! Ciphertexts live on the torus R/Z, as 64-bit words, 32-bit words or doubles. The phase of one is
+//! its body minus its mask times the secret. Variances are on the torus too.
+//!
+//! This crate is unstable: any release may change it. The lasting interface is `manyboot`.
+
+mod lwe;
+mod packed;
+mod random;
+mod secret;
+
+pub use lwe::{LweBatch, extract_mask};
+pub use packed::Packed;
+pub use random::{MaskStream, SecretRng, Seed};
+pub use secret::{Distribution, GlweSecret, KeySpec};

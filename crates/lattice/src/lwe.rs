@@ -1,0 +1,67 @@
+//! LWE ciphertexts on the 32-bit torus.
+
+use crate::GlweSecret;
+
+/// Ciphertexts of one dimension, one after another, each its mask and then its body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LweBatch {
+    dimension: usize,
+    words: Vec<u32>,
+}
+
+impl LweBatch {
+    /// `count` trivial encryptions of zero.
+    pub fn zeroed(dimension: usize, count: usize) -> Self {
+        Self { dimension, words: vec![0; count * (dimension + 1)] }
+    }
+
+    /// Words in a mask.
+    pub fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    /// Ciphertexts held.
+    pub fn count(&self) -> usize {
+        self.words.len() / (self.dimension + 1)
+    }
+
+    /// All the words.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// All the words.
+    pub fn words_mut(&mut self) -> &mut [u32] {
+        &mut self.words
+    }
+
+    /// Each ciphertext.
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, u32> {
+        self.words.chunks_exact(self.dimension + 1)
+    }
+
+    /// Each ciphertext.
+    pub fn rows_mut(&mut self) -> std::slice::ChunksExactMut<'_, u32> {
+        self.words.chunks_exact_mut(self.dimension + 1)
+    }
+
+    /// Message plus noise of each ciphertext.
+    pub fn phases(&self, secret: &GlweSecret) -> Vec<u32> {
+        let phase = |row: &[u32]| {
+            let terms = row.iter().zip(secret.coefficients());
+            terms.fold(row[self.dimension], |b, (a, &s)| b.wrapping_sub(a.wrapping_mul(s as u32)))
+        };
+        self.rows().map(phase).collect()
+    }
+}
+
+/// Writes the LWE mask that decrypts coefficient `index` of a product by the polynomial `mask`.
+pub fn extract_mask(mask: &[u32], index: usize, out: &mut [u32]) {
+    let (low, high) = out.split_at_mut(index + 1);
+    for (out, &word) in low.iter_mut().zip(mask[..=index].iter().rev()) {
+        *out = word;
+    }
+    for (out, &word) in high.iter_mut().zip(mask[index + 1..].iter().rev()) {
+        *out = word.wrapping_neg();
+    }
+}

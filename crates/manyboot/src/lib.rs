@@ -1,0 +1,1 @@
+//! Lookup tables on thousands of encrypted integers at once.

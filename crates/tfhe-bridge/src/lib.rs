@@ -1,0 +1,1 @@
+//! manyboot beside TFHE-rs.
