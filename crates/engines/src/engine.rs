@@ -1,7 +1,6 @@
 //! What every engine offers to the API, the commands and the files.
 //!
-//! A value m is the point m / [`Layout::plaintext_modulus`] of the torus. A lookup is
-//! [`Evaluator::pack`] and then [`Evaluator::bootstrap`].
+//! A value m is the point m / [`Layout::plaintext_modulus`] of the torus.
 
 use manyboot_lattice::{GlweSecret, KeySpec, LweBatch, Packed, SecretRng};
 use manyboot_ring::simd::Isa;
@@ -35,8 +34,8 @@ pub struct Layout {
     pub table_len: usize,
     /// `table_len`, or twice that where a padding bit makes tables negacyclic.
     pub plaintext_modulus: usize,
-    /// The modulus of a [`Packed`] ciphertext.
-    pub packed_modulus: u32,
+    /// The modulus of a [`Packed`] ciphertext, if the engine is [`Amortized`].
+    pub packed_modulus: Option<u32>,
     /// The largest 2-norm of the integer weights applied between two lookups.
     pub norm: f64,
 }
@@ -46,7 +45,7 @@ pub struct Layout {
 pub struct Secrets {
     /// The key of [`LweBatch`]es.
     pub user: GlweSecret,
-    /// The key of [`Packed`] ciphertexts.
+    /// The key that is decrypted in the exponent: that of [`Packed`] ciphertexts.
     pub packed: GlweSecret,
 }
 
@@ -97,7 +96,7 @@ pub trait Engine: Send + Sync {
     /// The variance of a lookup's result.
     fn output_variance(&self) -> f64;
 
-    /// The variance that [`Evaluator::pack`] adds.
+    /// The variance added to an input before its entry is chosen, as by [`Amortized::pack`].
     fn packing_variance(&self) -> f64;
 
     /// The name and the length in bytes of each section of the server key.
@@ -139,11 +138,29 @@ pub trait Engine: Send + Sync {
 
 /// A server key ready for lookups. It uses the threads of the current rayon pool.
 pub trait Evaluator: Send + Sync {
+    /// Looks up from 1 to [`Layout::slots`] values. For a value m, result k holds entry
+    /// m + `offsets[k]` of its table, so tables for a narrow range can share one bootstrap. A plain
+    /// lookup has the offsets `[0]`.
+    fn lookup(
+        &self,
+        inputs: &LweBatch,
+        tables: Tables,
+        offsets: &[usize],
+        progress: Progress,
+    ) -> Result<Vec<LweBatch>, Error>;
+
+    /// The two halves of a lookup, if it passes through a [`Packed`] ciphertext.
+    fn amortized(&self) -> Option<&dyn Amortized> {
+        None
+    }
+}
+
+/// An [`Evaluator`] that bootstraps a batch as one ciphertext.
+pub trait Amortized: Send + Sync {
     /// Packs from 1 to [`Layout::slots`] ciphertexts.
     fn pack(&self, inputs: &LweBatch) -> Packed;
 
-    /// Looks up each value m. Result k holds entry m + `offsets[k]` of the value's table, so tables
-    /// for a narrow range can share one bootstrap. A plain lookup has the offsets `[0]`.
+    /// The rest of [`Evaluator::lookup`].
     fn bootstrap(
         &self,
         inputs: &Packed,
@@ -151,4 +168,20 @@ pub trait Evaluator: Send + Sync {
         offsets: &[usize],
         progress: Progress,
     ) -> Result<Vec<LweBatch>, Error>;
+}
+
+impl<T: Amortized> Evaluator for T {
+    fn lookup(
+        &self,
+        inputs: &LweBatch,
+        tables: Tables,
+        offsets: &[usize],
+        progress: Progress,
+    ) -> Result<Vec<LweBatch>, Error> {
+        self.bootstrap(&self.pack(inputs), tables, offsets, progress)
+    }
+
+    fn amortized(&self) -> Option<&dyn Amortized> {
+        Some(self)
+    }
 }

@@ -3,7 +3,11 @@
 //! This crate is unstable: any release may change it. The lasting interface is `manyboot`.
 
 pub mod circulant;
+pub mod classic;
 mod engine;
+pub mod sparse;
 pub mod statistics;
 
-pub use engine::{Engine, Error, Evaluator, KeyUse, Layout, Progress, Secrets, Stage, Tables};
+pub use engine::{
+    Amortized, Engine, Error, Evaluator, KeyUse, Layout, Progress, Secrets, Stage, Tables,
+};

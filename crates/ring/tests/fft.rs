@@ -1,7 +1,8 @@
 //! The transforms against schoolbook products and against rustfft, on every path of this machine.
 
 use manyboot_ring::Buffer;
-use manyboot_ring::fft::Fft;
+use manyboot_ring::dispatch;
+use manyboot_ring::fft::{Fft, Filter};
 use manyboot_ring::simd::Isa;
 use rustfft::num_complex::Complex64;
 
@@ -55,6 +56,54 @@ fn spectra_hold_the_values_that_rustfft_finds() {
         found.sort_by(|a, b| a.re.total_cmp(&b.re));
         for (found, expected) in found.iter().zip(&expected) {
             assert!((found - expected).norm() < 1e-8, "{found} for {expected} on {}", isa.name());
+        }
+    }
+}
+
+#[test]
+fn filters_equal_schoolbook_sums_on_every_path() {
+    let shapes =
+        [(1, 1, 2, 2), (2, 8, 3, 2), (3, 1, 1, 1), (11, 12, 3, 3), (40, 2, 4, 2), (128, 1, 3, 3)];
+    let long = [(80, 1, 2, 2), (320, 1, 3, 2), (400, 1, 1, 1), (700, 1, 1, 1)];
+    for (isa, (taps, step, rows, columns)) in Isa::available()
+        .into_iter()
+        .flat_map(|isa| shapes.into_iter().chain(long).map(move |shape| (isa, shape)))
+    {
+        let (filter, lanes) = (Filter::new(taps, step, rows, columns), isa.lanes());
+        let outputs = filter.history() + 3..filter.history() + 3 + 1024;
+        let stride = outputs.end + 5;
+        let random = |seed, vectors: usize| {
+            let mut buffer = Buffer::zeroed(vectors * 2 * lanes);
+            buffer.copy_from_slice(&integers(seed, 12, vectors * 2 * lanes));
+            buffer
+        };
+        let (key, input) = (random(4, columns * rows * taps), random(5, 2 * rows * stride));
+        let (mut lines, mut scratch) = (random(5, 2 * rows * stride), filter.scratch(lanes));
+        dispatch!(isa, |s| {
+            filter.apply(
+                s,
+                key.vectors(),
+                lines.vectors_mut(),
+                stride,
+                outputs.clone(),
+                &mut scratch,
+            )
+        });
+        for (line, j) in (0..2 * rows).flat_map(|line| outputs.clone().map(move |j| (line, j))) {
+            let (group, column, lane) = (line / rows * rows, line % rows, j % lanes);
+            let at = |x: &[f64], i: usize| {
+                Complex64::new(x[2 * lanes * i + lane], x[2 * lanes * i + lanes + lane])
+            };
+            let term = |(row, tap): (usize, usize)| {
+                at(&input, (group + row) * stride + j - tap * step)
+                    * at(&key, (column * rows + row) * taps + tap)
+            };
+            if column < columns {
+                let expected: Complex64 =
+                    (0..rows * taps).map(|i| term((i / taps, i % taps))).sum();
+                let found = at(&lines, line * stride + j) / Filter::window_for(taps) as f64;
+                assert!((found - expected).norm() < 1e-5, "{taps} taps on {}", isa.name());
+            }
         }
     }
 }

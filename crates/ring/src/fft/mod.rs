@@ -5,7 +5,10 @@
 //! order, since products do not care. Inverses are not normalised.
 
 mod butterfly;
+mod filter;
 mod negacyclic;
+mod prefetch;
 mod tree;
 
+pub use filter::{Filter, FilterScratch};
 pub use negacyclic::Fft;

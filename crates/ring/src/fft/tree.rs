@@ -78,13 +78,13 @@ pub fn top_radix(len: usize) -> usize {
     [8, 2, 4][len.ilog2() as usize % 3]
 }
 
-/// Calls `$function::<$simd, R>` with the constant R equal to `$radix`.
+/// Calls a method with its last generic argument equal to `$radix`.
 macro_rules! with_radix {
-    ($radix:expr, $this:ident.$function:ident::<$simd:ty>($($argument:expr),*)) => {
+    ($radix:expr, $this:ident.$method:ident $(::<$simd:ty>)? ($($argument:expr),*)) => {
         match $radix {
-            2 => $this.$function::<$simd, 2>($($argument),*),
-            4 => $this.$function::<$simd, 4>($($argument),*),
-            _ => $this.$function::<$simd, 8>($($argument),*),
+            2 => $this.$method::<$($simd,)? 2>($($argument),*),
+            4 => $this.$method::<$($simd,)? 4>($($argument),*),
+            _ => $this.$method::<$($simd,)? 8>($($argument),*),
         }
     };
 }
