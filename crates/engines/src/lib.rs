@@ -2,6 +2,7 @@
 //!
 //! This crate is unstable: any release may change it. The lasting interface is `manyboot`.
 
+mod check;
 pub mod circulant;
 pub mod classic;
 mod engine;

@@ -6,7 +6,7 @@ use manyboot_ring::{Buffer, Pool};
 use rayon::prelude::*;
 use zeroize::Zeroizing;
 
-use crate::{Glwe, GlweSecret, MaskStream, SecretRng, Seeded, torus};
+use crate::{Glwe, GlweSecret, MaskStream, SecretRng, Seed, Seeded, torus};
 
 /// A secret, transformed for products. It and all that is computed from it are wiped on drop.
 pub struct Encryptor {
@@ -38,12 +38,23 @@ impl Encryptor {
         rng: &mut SecretRng,
         message: impl Fn(usize, &mut [u64]) + Sync,
     ) -> Vec<u8> {
-        let Seeded { spec, width } = self.format;
-        let (seed, generators) = (rng.seed(), rng.fork());
+        self.encrypt_with_seed(&rng.seed(), rows, rng, message)
+    }
+
+    /// [`Self::encrypt`] with the masks of `seed`. Independent secrets may share a seed, but one
+    /// secret must never use a seed twice.
+    pub fn encrypt_with_seed(
+        &self,
+        seed: &Seed,
+        rows: usize,
+        rng: &mut SecretRng,
+        message: impl Fn(usize, &mut [u64]) + Sync,
+    ) -> Vec<u8> {
+        let (Seeded { spec, width }, generators) = (self.format, rng.fork());
         let sigma = (spec.log2_sigma + 64.0).exp2();
         let mut stored = vec![0; self.format.len(rows)];
         let (head, bodies) = stored.split_at_mut(Seeded::SEED_LEN);
-        head.copy_from_slice(&seed);
+        head.copy_from_slice(seed);
         bodies.par_chunks_mut(spec.degree * width).enumerate().for_each(|(row, out)| {
             let (mut mask, mut rng) = (vec![0; spec.dimension()], generators(row));
             let mut body = Zeroizing::new(vec![0u64; spec.degree]);
@@ -53,7 +64,7 @@ impl Encryptor {
                     *word = word.wrapping_add((noise * sigma).round() as i64 as u64);
                 }
             }
-            MaskStream::new(&seed, row as u64).fill(&mut mask);
+            MaskStream::new(seed, row as u64).fill(&mut mask);
             self.add_product(&mask, &mut body);
             self.format.write(&body, out);
         });

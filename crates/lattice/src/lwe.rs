@@ -45,6 +45,14 @@ impl LweBatch {
         self.words.chunks_exact_mut(self.dimension + 1)
     }
 
+    /// Adds one public point to each ciphertext's message.
+    pub fn add_to_bodies(&mut self, points: impl IntoIterator<Item = u32>) {
+        let body = self.dimension;
+        for (row, point) in self.rows_mut().zip(points) {
+            row[body] = row[body].wrapping_add(point);
+        }
+    }
+
     /// Message plus noise of each ciphertext.
     pub fn phases(&self, secret: &GlweSecret) -> Vec<u32> {
         let phase = |row: &[u32]| {

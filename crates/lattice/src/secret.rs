@@ -5,6 +5,8 @@ use zeroize::Zeroizing;
 
 use crate::SecretRng;
 
+const GAUSSIAN_SIGMA: f64 = 3.2;
+
 /// How the coefficients of a secret are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
@@ -13,6 +15,8 @@ pub enum Distribution {
     Binary,
     /// Uniform in {-1, 0, 1}.
     Ternary,
+    /// Rounded Gaussians of standard deviation 3.2.
+    Gaussian,
     /// Ones at uniform places.
     SparseBinary {
         /// How many.
@@ -36,7 +40,7 @@ impl Distribution {
     /// The number of nonzero coefficients, if it is fixed.
     pub fn weight(self) -> Option<usize> {
         match self {
-            Self::Binary | Self::Ternary => None,
+            Self::Binary | Self::Ternary | Self::Gaussian => None,
             Self::SparseBinary { weight }
             | Self::SparseTernary { weight }
             | Self::SparseGeneral { weight, .. } => Some(weight),
@@ -49,6 +53,7 @@ impl std::fmt::Display for Distribution {
         match self {
             Self::Binary => write!(f, "uniform binary"),
             Self::Ternary => write!(f, "uniform ternary"),
+            Self::Gaussian => write!(f, "Gaussian"),
             Self::SparseBinary { weight } => write!(f, "binary of weight {weight}"),
             Self::SparseTernary { weight } => write!(f, "ternary of weight {weight}"),
             Self::SparseGeneral { weight, bound } => {
@@ -88,6 +93,9 @@ impl KeySpec {
         match self.secret {
             Distribution::Binary => self.dimension() as f64 / 2.0,
             Distribution::Ternary => self.dimension() as f64 * 2.0 / 3.0,
+            Distribution::Gaussian => {
+                self.dimension() as f64 * (GAUSSIAN_SIGMA.powi(2) + 1.0 / 12.0)
+            }
             Distribution::SparseBinary { weight } | Distribution::SparseTernary { weight } => {
                 weight as f64
             }
@@ -114,6 +122,7 @@ impl GlweSecret {
             *coefficient = match spec.secret {
                 Distribution::Binary => rng.below(2) as i8,
                 Distribution::Ternary => rng.below(3) as i8 - 1,
+                Distribution::Gaussian => (GAUSSIAN_SIGMA * rng.normal_pair()[0]).round() as i8,
                 Distribution::SparseBinary { .. } => 1,
                 Distribution::SparseTernary { .. } => [1, -1][index % 2],
                 Distribution::SparseGeneral { bound, .. } => {
@@ -141,6 +150,11 @@ impl GlweSecret {
     /// The secret itself.
     pub fn coefficients(&self) -> &[i8] {
         &self.coefficients
+    }
+
+    /// The secret itself, to be read into without a copy.
+    pub fn coefficients_mut(&mut self) -> &mut [i8] {
+        &mut self.coefficients
     }
 }
 

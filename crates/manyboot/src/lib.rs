@@ -1,1 +1,47 @@
 //! Lookup tables on thousands of encrypted integers at once.
+//!
+//! A [`ClientKey`] encrypts and decrypts. A [`ServerKey`] holds no secret, and applies a [`Table`] to
+//! an [`EncryptedArray`]. Work runs on the threads of the current rayon pool.
+//!
+//! ```
+//! use manyboot::{Preset, Table};
+//!
+//! let (client, server) = manyboot::keygen(&Preset::named("lut4")?)?;
+//! let x = client.encrypt(&[-8, -1, 0, 7], -8..=7)?;
+//! let y = server.apply(&Table::from_fn(x.range(), |v| v.max(0))?, &x)?;
+//! assert_eq!(client.decrypt(&y)?, [0, 0, 0, 7]);
+//! # Ok::<(), manyboot::Error>(())
+//! ```
+
+mod array;
+mod batch;
+mod client;
+mod encoding;
+mod error;
+mod file;
+mod keygen;
+mod lookup;
+mod plan;
+mod preset;
+mod security;
+mod server;
+mod table;
+
+pub use array::{ArrayInfo, EncryptedArray, Form};
+pub use client::ClientKey;
+pub use error::{Error, Result};
+pub use file::{Contents, FileInfo, inspect};
+pub use keygen::{KeyId, keygen};
+pub use lookup::Options;
+pub use preset::Preset;
+pub use security::KeySecurity;
+pub use server::ServerKey;
+pub use table::Table;
+
+/// For this project's own command line and bindings. Any release may change it.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::file::{Output, Overwrite, save_keys};
+    pub use crate::preset::engine;
+    pub use crate::server::check_memory;
+}

@@ -1,13 +1,12 @@
 //! Parameters, and the conditions that they must meet.
 
-use std::ops::RangeInclusive;
-
 use manyboot_lattice::packing::{Packing, Selection};
 use manyboot_lattice::{Decomposition, Distribution, Gadget, KeySpec, Seeded};
 use manyboot_ring::fft::Fft;
 use serde::{Deserialize, Serialize};
 
 use super::gaps;
+use crate::check::{power_of_two, require, within};
 use crate::{Engine, Error};
 
 const MAX_DEGREE: usize = 16384;
@@ -124,6 +123,10 @@ impl Params {
             within(&format!("{name}.log2_sigma"), key.log2_sigma, -62.0..=-6.0)?;
             let weight = key.secret.weight().unwrap_or(1);
             within(&format!("{name}.secret.weight"), weight, 1..=key.dimension())?;
+            require(
+                key.secret != Distribution::Gaussian,
+                &format!("{name}.secret may not be Gaussian"),
+            )?;
             if let Distribution::SparseGeneral { bound, .. } = key.secret {
                 require(name == "input", "only the input secret may be sparse-general")?;
                 within("input.secret.bound", bound, 1..=16)?;
@@ -174,21 +177,4 @@ impl Params {
             "almost no accumulator secret fits packing.selection: raise picks",
         )
     }
-}
-
-fn require(holds: bool, complaint: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Parameters(complaint.to_owned())) }
-}
-
-fn within<T>(name: &str, value: T, range: RangeInclusive<T>) -> Result<(), Error>
-where
-    T: PartialOrd + std::fmt::Display,
-{
-    let complaint = format!("{name} is {value}, not from {} to {}", range.start(), range.end());
-    require(range.contains(&value), &complaint)
-}
-
-fn power_of_two(name: &str, value: usize, range: RangeInclusive<usize>) -> Result<(), Error> {
-    within(name, value, range)?;
-    require(value.is_power_of_two(), &format!("{name} is {value}, not a power of two"))
 }

@@ -1,0 +1,172 @@
+//! The container: a safetensors file of byte sections, whose last is a checksum of all before it.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use safetensors::tensor::{Dtype, Metadata, TensorInfo};
+use zeroize::Zeroizing;
+
+use super::Output;
+use super::header::{Header, Kind};
+use crate::{Error, Result};
+
+const MAX_HEADER_LEN: u64 = 1 << 16;
+const FOREIGN: &str = "is not a manyboot file, or its header is damaged";
+
+/// Where each section of a file with `header` lies, after the header.
+fn tensors(header: &Header) -> Vec<(String, TensorInfo)> {
+    let sections = header.sections().into_iter().chain([("checksum".to_owned(), blake3::OUT_LEN)]);
+    let place = |start: &mut usize, (name, len)| {
+        *start += len;
+        Some((
+            name,
+            TensorInfo { dtype: Dtype::U8, shape: vec![len], data_offsets: (*start - len, *start) },
+        ))
+    };
+    sections.scan(0, place).collect()
+}
+
+/// Writes a header, and then the bytes of its sections in order.
+pub struct Writer {
+    output: Output,
+    hasher: Zeroizing<blake3::Hasher>,
+}
+
+impl Writer {
+    pub fn new(output: Output, header: &Header) -> Result<Self> {
+        let encode = || -> std::result::Result<_, Box<dyn std::error::Error>> {
+            Ok(serde_json::to_vec(&Metadata::new(Some(header.to_metadata()?), tensors(header))?)?)
+        };
+        let mut json = encode()
+            .map_err(|error| Error::file(output.path(), format!("cannot be described: {error}")))?;
+        json.resize(json.len().next_multiple_of(8), b' ');
+        let mut writer = Self { output, hasher: Zeroizing::default() };
+        writer.write(&(json.len() as u64).to_le_bytes())?;
+        writer.write(&json)?;
+        Ok(writer)
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.hasher.update(bytes);
+        self.output.write_all(bytes).map_err(Error::io(self.output.path()))
+    }
+
+    /// Adds the checksum. The file is then ready to commit.
+    pub fn finish(mut self) -> Result<Output> {
+        let checksum = self.hasher.finalize();
+        self.write(checksum.as_bytes())?;
+        Ok(self.output)
+    }
+}
+
+/// Reads the bytes of the sections in order. The header has been checked, and fits the file's length.
+pub struct Reader {
+    pub header: Header,
+    pub file_len: u64,
+    path: PathBuf,
+    file: File,
+    hasher: Zeroizing<blake3::Hasher>,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (file, file_len, head, metadata) = read_head(path)?;
+        let entries = metadata.metadata().clone().unwrap_or_default();
+        let header =
+            Header::from_metadata(&entries).map_err(|problem| Error::file(path, problem))?;
+        let expected = tensors(&header);
+        let agrees = |(name, info): &(String, TensorInfo)| {
+            metadata.info(name).is_some_and(|found| found.data_offsets == info.data_offsets)
+        };
+        if !expected.iter().all(agrees) || metadata.tensors().len() != expected.len() {
+            return Err(Error::file(
+                path,
+                "has a damaged header: its sections do not fit its parameters",
+            ));
+        }
+        let whole = (head.len() + metadata.data_len()) as u64;
+        if file_len != whole {
+            let fault =
+                if file_len < whole { "is truncated" } else { "is altered: it is too long" };
+            return Err(Error::file(path, format!("{fault}, with {file_len} bytes for {whole}")));
+        }
+        let mut hasher = Zeroizing::new(blake3::Hasher::new());
+        hasher.update(&head);
+        Ok(Self { header, file_len, path: path.to_owned(), file, hasher })
+    }
+
+    /// The error for a file that is not `wanted`, such as "a client key".
+    pub fn wrong_kind(&self, wanted: &str) -> Error {
+        Error::file(&self.path, format!("is {}, not {wanted}", self.header.kind.in_words()))
+    }
+
+    pub fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
+        self.file.read_exact(bytes).map_err(Error::io(&self.path))?;
+        self.hasher.update(bytes);
+        Ok(())
+    }
+
+    /// Every section, checked.
+    pub fn read_sections(&mut self) -> Result<Vec<Vec<u8>>> {
+        crate::server::check_memory(self.file_len as usize)?;
+        let mut sections: Vec<_> =
+            self.header.sections().iter().map(|&(_, len)| vec![0; len]).collect();
+        sections.iter_mut().try_for_each(|section| self.fill(section))?;
+        self.finish().map(|()| sections)
+    }
+
+    /// After the last section, compares the checksum.
+    pub fn finish(&mut self) -> Result<()> {
+        let (found, mut stored) = (self.hasher.finalize(), [0; blake3::OUT_LEN]);
+        self.fill(&mut stored)?;
+        if found == stored {
+            return Ok(());
+        }
+        Err(Error::file(&self.path, "is damaged or altered: its checksum does not match"))
+    }
+
+    /// Checks the rest of the file ahead of reading it, so that no work is done on a damaged one.
+    pub fn verify(&mut self) -> Result<()> {
+        let (start, hasher) = (self.hasher.count(), self.hasher.clone());
+        let mut buffer = Zeroizing::new(vec![0; 1 << 16]);
+        let len = (self.file_len - start) as usize - blake3::OUT_LEN;
+        for at in (0..len).step_by(buffer.len()) {
+            self.fill(&mut buffer[..(len - at).min(1 << 16)])?;
+        }
+        self.finish()?;
+        self.hasher = hasher;
+        self.file.seek(SeekFrom::Start(start)).map(drop).map_err(Error::io(&self.path))
+    }
+}
+
+/// Whether a file calls itself a client key, whatever its version or its state.
+pub fn holds_secret(path: &Path) -> bool {
+    let kind = |(.., metadata): (_, _, _, Metadata)| metadata.metadata().clone()?.remove("kind");
+    read_head(path).ok().and_then(kind).is_some_and(|kind| kind == Kind::ClientKey.name())
+}
+
+/// The open file, its length, its bytes before the sections, and what they say.
+fn read_head(path: &Path) -> Result<(File, u64, Vec<u8>, Metadata)> {
+    let stat = path.metadata().map_err(Error::io(path))?;
+    if !stat.is_file() {
+        return Err(Error::file(path, "is not a regular file"));
+    }
+    let (mut file, mut prefix) = (File::open(path).map_err(Error::io(path))?, [0; 8]);
+    if stat.len() < 8 {
+        return Err(Error::file(path, "is too short: it is truncated, or not a manyboot file"));
+    }
+    file.read_exact(&mut prefix).map_err(Error::io(path))?;
+    let json_len = u64::from_le_bytes(prefix);
+    if json_len > MAX_HEADER_LEN {
+        return Err(Error::file(path, FOREIGN));
+    }
+    if stat.len() < 8 + json_len {
+        return Err(Error::file(path, "is truncated within its header"));
+    }
+    let mut head = prefix.to_vec();
+    head.resize(8 + json_len as usize, 0);
+    file.read_exact(&mut head[8..]).map_err(Error::io(path))?;
+    let metadata = serde_json::from_slice(&head[8..]).map_err(|_| Error::file(path, FOREIGN))?;
+    Ok((file, stat.len(), head, metadata))
+}

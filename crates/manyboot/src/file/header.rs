@@ -1,0 +1,199 @@
+//! What a file says that it holds, and the sections that follow from that.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use serde::de::DeserializeOwned;
+
+use crate::array::{Facts, count_values};
+use crate::batch::Batch;
+use crate::encoding::Span;
+use crate::error::one_line;
+use crate::keygen::Owner;
+use crate::preset::engine;
+use crate::table::EncryptedFacts;
+use crate::{ArrayInfo, Form, KeyId, Preset};
+
+pub const VERSION: u32 = 1;
+
+/// What [`crate::inspect`] finds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FileInfo {
+    /// The version of the file format.
+    pub version: u32,
+    /// The size of the file.
+    pub bytes: u64,
+    /// The preset of its keys.
+    pub preset: Preset,
+    /// The name of its keys.
+    pub key_id: KeyId,
+    /// What it holds.
+    pub contents: Contents,
+}
+
+/// The kinds of file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Contents {
+    /// A [`crate::ClientKey`].
+    ClientKey,
+    /// A [`crate::ServerKey`].
+    ServerKey,
+    /// An [`crate::EncryptedArray`].
+    Array(ArrayInfo),
+    /// An encrypted [`crate::Table`].
+    #[non_exhaustive]
+    Table {
+        /// The range that it is for.
+        inputs: RangeInclusive<i64>,
+        /// The range of its results.
+        outputs: RangeInclusive<i64>,
+    },
+}
+
+pub struct Header {
+    pub owner: Owner,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    ClientKey,
+    ServerKey,
+    Array(Facts),
+    Table(EncryptedFacts),
+}
+
+impl Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::ClientKey => "client-key",
+            Self::ServerKey => "server-key",
+            Self::Array(_) => "array",
+            Self::Table(_) => "table",
+        }
+    }
+
+    pub fn in_words(&self) -> &'static str {
+        match self {
+            Self::ClientKey => "a client key",
+            Self::ServerKey => "a server key",
+            Self::Array(_) => "an encrypted array",
+            Self::Table(_) => "an encrypted table",
+        }
+    }
+}
+
+impl Header {
+    /// The name and the length of each section, in the order of the file.
+    pub fn sections(&self) -> Vec<(String, usize)> {
+        let (preset, layout) = (&self.owner.preset, self.owner.preset.layout());
+        let named = |name: &str, len| (name.to_owned(), len);
+        match &self.kind {
+            Kind::ClientKey => {
+                let packed = if layout.packed_modulus.is_some() { layout.slots } else { 0 };
+                vec![named("user", layout.user_key.dimension()), named("packed", packed)]
+            }
+            Kind::ServerKey => preset.sections(),
+            Kind::Array(facts) => {
+                let len: usize = facts.shape.iter().product();
+                let bytes = |count| {
+                    if count == 0 { 0 } else { Batch::byte_len(&layout, facts.form, count) }
+                };
+                vec![named(
+                    "values",
+                    len / layout.slots * bytes(layout.slots) + bytes(len % layout.slots),
+                )]
+            }
+            Kind::Table(facts) => {
+                let len = engine(preset).encrypted_table_len().unwrap_or(0);
+                vec![named("tables", facts.per_value.unwrap_or(1) * len)]
+            }
+        }
+    }
+
+    pub fn describe(&self, bytes: u64) -> FileInfo {
+        let contents = match &self.kind {
+            Kind::ClientKey => Contents::ClientKey,
+            Kind::ServerKey => Contents::ServerKey,
+            Kind::Array(facts) => {
+                Contents::Array(ArrayInfo { owner: self.owner.clone(), facts: facts.clone() })
+            }
+            Kind::Table(facts) => {
+                Contents::Table { inputs: facts.inputs.range(), outputs: facts.outputs.range() }
+            }
+        };
+        FileInfo {
+            version: VERSION,
+            bytes,
+            preset: self.owner.preset.clone(),
+            key_id: self.owner.id,
+            contents,
+        }
+    }
+
+    pub fn to_metadata(&self) -> serde_json::Result<HashMap<String, String>> {
+        let mut entries = vec![
+            ("manyboot", VERSION.to_string()),
+            ("kind", self.kind.name().to_owned()),
+            ("key", self.owner.id.to_string()),
+            ("preset", self.owner.preset.name().to_owned()),
+            ("parameters", serde_json::to_string(self.owner.preset.definition())?),
+        ];
+        match &self.kind {
+            Kind::Array(facts) => entries.push(("array", serde_json::to_string(facts)?)),
+            Kind::Table(facts) => entries.push(("table", serde_json::to_string(facts)?)),
+            Kind::ClientKey | Kind::ServerKey => {}
+        }
+        Ok(entries.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+    }
+
+    /// Checks all that later code relies on. The error completes a sentence about the file.
+    pub fn from_metadata(entries: &HashMap<String, String>) -> Result<Self, String> {
+        let version = entries.get("manyboot").ok_or("is not a manyboot file")?;
+        if *version != VERSION.to_string() {
+            let version = one_line(version);
+            return Err(format!(
+                "has the format version {version}, and this manyboot reads {VERSION}: a newer one may read it"
+            ));
+        }
+        Self::parse(entries).map_err(|error| format!("has a damaged header: {}", one_line(error)))
+    }
+
+    fn parse(entries: &HashMap<String, String>) -> Result<Self, Box<dyn std::error::Error>> {
+        fn json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+            serde_json::from_str(text)
+        }
+        let entry = |name: &str| entries.get(name).ok_or(format!("it has no {name}"));
+        let preset = Preset::stored(entry("preset")?, json(entry("parameters")?)?)?;
+        let layout = preset.layout();
+        let kind = match entry("kind")?.as_str() {
+            "client-key" => Kind::ClientKey,
+            "server-key" => Kind::ServerKey,
+            "array" => {
+                let facts: Facts = json(entry("array")?)?;
+                count_values(&facts.shape)?;
+                Span::new(facts.range.range(), usize::MAX)?;
+                if facts.noise < 0.0
+                    || (facts.form == Form::Compact && layout.packed_modulus.is_none())
+                {
+                    return Err("its noise or its form is impossible".into());
+                }
+                Kind::Array(facts)
+            }
+            "table" => {
+                let facts: EncryptedFacts = json(entry("table")?)?;
+                count_values(facts.per_value.as_slice())?;
+                Span::new(facts.inputs.range(), layout.table_len)?;
+                Span::new(facts.outputs.range(), layout.table_len)?;
+                engine(&preset)
+                    .encrypted_table_len()
+                    .ok_or("its engine has no encrypted tables")?;
+                Kind::Table(facts)
+            }
+            other => return Err(format!("its kind is {other:?}").into()),
+        };
+        let id = serde_json::from_value(entry("key")?.as_str().into())?;
+        Ok(Self { owner: Owner { preset, id }, kind })
+    }
+}

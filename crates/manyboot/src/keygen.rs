@@ -1,0 +1,71 @@
+//! Making keys, and telling them apart.
+
+use manyboot_lattice::SecretRng;
+use manyboot_ring::simd::Isa;
+use serde::{Deserialize, Serialize};
+
+use crate::preset::engine;
+use crate::server::check_memory;
+use crate::{ClientKey, Error, Preset, Result, ServerKey};
+
+/// Makes a pair of keys from the operating system's randomness.
+///
+/// A weak preset is refused, unless [`Preset::allow_weak`] was called.
+pub fn keygen(preset: &Preset) -> Result<(ClientKey, ServerKey)> {
+    preset.check_strength()?;
+    check_memory(preset.server_key_bytes())?;
+    let mut rng = system_rng()?;
+    let mut id = KeyId::default();
+    id.0.copy_from_slice(&rng.seed()[..size_of::<KeyId>()]);
+    let owner = Owner { preset: preset.clone(), id };
+    let (secrets, sections) = engine(preset).generate(isa()?, &mut rng);
+    Ok((ClientKey { owner: owner.clone(), secrets }, ServerKey::new(owner, sections)))
+}
+
+/// A random public name that a pair of keys, and all that is encrypted under it, share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct KeyId(#[serde(with = "hex")] [u8; 16]);
+
+impl std::fmt::Display for KeyId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// The pair of keys that an object belongs to.
+#[derive(Clone, Debug)]
+pub(crate) struct Owner {
+    pub preset: Preset,
+    pub id: KeyId,
+}
+
+impl Owner {
+    /// Refuses `what` unless it has this owner too.
+    pub fn check(&self, what: &str, other: &Self) -> Result<()> {
+        if self.id == other.id && self.preset.definition() == other.preset.definition() {
+            return Ok(());
+        }
+        Err(Error::KeyMismatch(format!(
+            "key mismatch: {what} belongs to the key {} ({}), not to {} ({})",
+            other.id,
+            other.preset.name(),
+            self.id,
+            self.preset.name()
+        )))
+    }
+}
+
+pub(crate) fn system_rng() -> Result<SecretRng> {
+    SecretRng::from_os().map_err(|error| Error::Machine(format!("no system randomness: {error}")))
+}
+
+pub(crate) fn isa() -> Result<Isa> {
+    #[cfg(debug_assertions)]
+    {
+        static WARNING: std::sync::Once = std::sync::Once::new();
+        WARNING.call_once(|| {
+            eprintln!("manyboot: this is a debug build, which can be very slow; use --release")
+        });
+    }
+    Isa::chosen().map_err(Error::machine)
+}

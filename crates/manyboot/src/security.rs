@@ -1,0 +1,76 @@
+//! The recorded cost of attacking each key.
+
+use std::sync::LazyLock;
+
+use manyboot_engines::KeyUse;
+use manyboot_lattice::Distribution;
+use serde::Deserialize;
+
+/// What ring rotations are taken to cost a sparse key for which they were not estimated.
+const RING_MARGIN: f64 = 8.0;
+
+#[derive(Deserialize)]
+struct Estimate {
+    dimension: usize,
+    log2_modulus: f64,
+    log2_sigma: f64,
+    secret: Distribution,
+    plain: f64,
+    ring: Option<f64>,
+}
+
+impl Estimate {
+    /// An estimate also holds for a problem that is plainly no easier: with more noise, a smaller
+    /// modulus or, for a dense secret, a larger dimension. The noise must still span the integers.
+    fn covers(&self, key: &KeyUse) -> bool {
+        let (spec, slack) = (key.spec, 1e-3);
+        let dense = spec.secret.weight().is_none();
+        self.secret == spec.secret
+            && (self.dimension == spec.dimension() || dense && self.dimension < spec.dimension())
+            && key.log2_modulus <= self.log2_modulus + slack
+            && spec.log2_sigma >= self.log2_sigma - slack
+            && spec.log2_sigma + key.log2_modulus
+                >= (self.log2_sigma + self.log2_modulus).min(8.0) - slack
+    }
+}
+
+/// If the record did not parse, every preset would count as weak.
+static ESTIMATES: LazyLock<Vec<Estimate>> = LazyLock::new(|| {
+    #[derive(Deserialize)]
+    struct Record {
+        estimates: Vec<Estimate>,
+    }
+    toml::from_str(include_str!("../estimates.toml")).map_or(Vec::new(), |r: Record| r.estimates)
+});
+
+/// One secret of a preset, and the cost of attacking it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KeySecurity {
+    /// What the secret is for.
+    pub role: &'static str,
+    /// The lattice problem, in words.
+    pub description: String,
+    /// Bits of security, after ring rotations and rejection sampling, if an estimate is recorded.
+    pub bits: Option<f64>,
+}
+
+impl KeySecurity {
+    pub(crate) fn of(key: &KeyUse) -> Self {
+        let spec = key.spec;
+        let margin = if spec.secret.weight().is_some() { RING_MARGIN } else { 0.0 };
+        let bits =
+            ESTIMATES.iter().filter(|e| e.covers(key)).map(|e| e.ring.unwrap_or(e.plain - margin));
+        Self {
+            role: key.role,
+            description: format!(
+                "dimension {}, {}, modulus 2^{:.0}, noise 2^{:.1} of it",
+                spec.dimension(),
+                spec.secret,
+                key.log2_modulus,
+                spec.log2_sigma
+            ),
+            bits: bits.reduce(f64::max).map(|bits| bits - key.rejection_bits),
+        }
+    }
+}
