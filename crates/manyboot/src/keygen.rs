@@ -4,7 +4,7 @@ use manyboot_lattice::SecretRng;
 use manyboot_ring::simd::Isa;
 use serde::{Deserialize, Serialize};
 
-use crate::preset::engine;
+use crate::preset::{check_strength, engine};
 use crate::server::check_memory;
 use crate::{ClientKey, Error, Preset, Result, ServerKey};
 
@@ -12,7 +12,7 @@ use crate::{ClientKey, Error, Preset, Result, ServerKey};
 ///
 /// A weak preset is refused, unless [`Preset::allow_weak`] was called.
 pub fn keygen(preset: &Preset) -> Result<(ClientKey, ServerKey)> {
-    preset.check_strength()?;
+    check_strength(preset)?;
     check_memory(preset.server_key_bytes())?;
     let mut rng = system_rng()?;
     let mut id = KeyId::default();

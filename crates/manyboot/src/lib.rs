@@ -42,6 +42,6 @@ pub use table::Table;
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::file::{Output, Overwrite, save_keys};
-    pub use crate::preset::engine;
+    pub use crate::preset::{check_strength, engine};
     pub use crate::server::check_memory;
 }

@@ -172,25 +172,6 @@ impl Preset {
         Ok(Self { inner: Arc::new(Checked { name, definition, engine }), weak_allowed: false })
     }
 
-    /// Refuses a weak preset, unless that was allowed.
-    pub(crate) fn check_strength(&self) -> Result<()> {
-        if self.weak_allowed || !self.is_weak() {
-            return Ok(());
-        }
-        let known = self.keys().iter().filter_map(|key| key.bits).reduce(f64::min);
-        let security = match (self.security_bits(), known) {
-            (Some(bits), _) => format!("{bits:.1} bits"),
-            (None, Some(bits)) if bits < SECURE_BITS => format!("at most {bits:.1} bits"),
-            _ => "not estimated".to_owned(),
-        };
-        Err(Error::Weak(format!(
-            "preset {} is weak: its security is {security} and a lookup fails with probability \
-             2^{:.0}, where 128 bits and 2^-128 are needed",
-            self.name(),
-            self.log2_failure()
-        )))
-    }
-
     pub(crate) fn definition(&self) -> &Definition {
         &self.inner.definition
     }
@@ -209,6 +190,25 @@ impl Preset {
         let named = |(name, len)| (format!("{}.{name}", self.engine()), len);
         engine(self).sections().into_iter().map(named).collect()
     }
+}
+
+/// Refuses a weak preset, unless that was allowed.
+pub fn check_strength(preset: &Preset) -> Result<()> {
+    if preset.weak_allowed || !preset.is_weak() {
+        return Ok(());
+    }
+    let known = preset.keys().iter().filter_map(|key| key.bits).reduce(f64::min);
+    let security = match (preset.security_bits(), known) {
+        (Some(bits), _) => format!("{bits:.1} bits"),
+        (None, Some(bits)) if bits < SECURE_BITS => format!("at most {bits:.1} bits"),
+        _ => "not estimated".to_owned(),
+    };
+    Err(Error::Weak(format!(
+        "preset {} is weak: its security is {security} and a lookup fails with probability \
+             2^{:.0}, where 128 bits and 2^-128 are needed",
+        preset.name(),
+        preset.log2_failure()
+    )))
 }
 
 /// The engine of `preset`.

@@ -25,6 +25,23 @@ impl EncryptedArray {
     }
 }
 
+impl ArrayInfo {
+    /// Reads the header of an array's file. The values are not read, so their checksum is not
+    /// compared: [`crate::inspect`] does that.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::of(&Reader::open(path.as_ref())?)
+    }
+
+    fn of(reader: &Reader) -> Result<Self> {
+        match &reader.header.kind {
+            Kind::Array(facts) => {
+                Ok(Self { owner: reader.header.owner.clone(), facts: facts.clone() })
+            }
+            _ => Err(reader.wrong_kind("an encrypted array")),
+        }
+    }
+}
+
 pub struct ArrayWriter(Writer);
 
 impl ArrayWriter {
@@ -53,10 +70,7 @@ pub struct ArrayReader {
 impl ArrayReader {
     pub fn open(path: &Path) -> Result<(ArrayInfo, Self)> {
         let mut reader = Reader::open(path)?;
-        let Kind::Array(facts) = &reader.header.kind else {
-            return Err(reader.wrong_kind("an encrypted array"));
-        };
-        let info = ArrayInfo { owner: reader.header.owner.clone(), facts: facts.clone() };
+        let info = ArrayInfo::of(&reader)?;
         reader.verify()?;
         let batches = Self { reader, form: info.form(), values_left: info.len() };
         Ok((info, batches))

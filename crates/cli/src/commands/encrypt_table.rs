@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use manyboot::ClientKey;
+
+use crate::input::read_table;
+use crate::options::Bounds;
+
+/// Encrypt a table, so that the server applies it without learning it
+#[derive(clap::Args)]
+pub struct Args {
+    /// The client key
+    #[arg(long, value_name = "FILE")]
+    key: PathBuf,
+    /// The table, as for `apply`; --min and --max give its inputs
+    table: PathBuf,
+    /// Where to write the encrypted table
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    bounds: Bounds,
+    /// The least output allowed; it is public
+    #[arg(long, allow_negative_numbers = true, default_value_t = 0)]
+    output_min: i64,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let client = ClientKey::load(&args.key)?;
+    let len = client.preset().table_len();
+    let (inputs, outputs) =
+        (args.bounds.range(len), args.output_min..=args.output_min.saturating_add(len as i64 - 1));
+    let table = read_table(&args.table, &inputs, None)?;
+    Ok(client.encrypt_table(&table, inputs, outputs)?.save(&args.output)?)
+}

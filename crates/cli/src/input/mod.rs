@@ -1,0 +1,67 @@
+//! Reading users' values and tables.
+
+mod cell;
+mod csv;
+mod npy;
+mod table;
+
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+pub use table::read_table;
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Integers in row-major order.
+pub struct Numbers {
+    pub shape: Vec<usize>,
+    pub values: Vec<i64>,
+}
+
+/// Which cells of a CSV file to take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Columns<'a> {
+    /// Its only column or, failing that, its only row.
+    Only,
+    /// The column under this header.
+    Named(&'a str),
+    /// Rows and columns, as a matrix.
+    All,
+}
+
+pub fn is_npy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}
+
+/// Reads a CSV or `.npy` file of integers in `range`.
+pub fn read_numbers(path: &Path, columns: Columns, range: RangeInclusive<i64>) -> Result<Numbers> {
+    let read = || {
+        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        let too_large = "the file is larger than the limit of 1 GiB: split it";
+        ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, too_large);
+        ensure!(
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES,
+            too_large
+        );
+        match (is_npy(path), columns) {
+            (true, Columns::Named(_)) => bail!("a .npy array has no named columns"),
+            (true, _) => npy::read(&bytes, &range),
+            (false, _) => csv::read(&encoding_rs::UTF_8.decode(&bytes).0, columns, &range),
+        }
+    };
+    read().with_context(|| format!("{path:?}"))
+}
+
+fn check_range(value: i128, range: &RangeInclusive<i64>) -> Result<i64> {
+    let within = i64::try_from(value).ok().filter(|value| range.contains(value));
+    within.with_context(|| {
+        format!("the value {value} is outside the range {} to {}", range.start(), range.end())
+    })
+}
+
+/// The integer that a floating-point number certainly stands for.
+fn whole(x: f64) -> Option<i128> {
+    (x.fract() == 0.0 && x.abs() < 2f64.powi(53)).then_some(x as i128)
+}

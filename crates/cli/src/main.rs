@@ -1,0 +1,5 @@
+//! The `manyboot` executable.
+
+fn main() -> std::process::ExitCode {
+    manyboot_cli::run(std::env::args_os()).into()
+}
