@@ -108,6 +108,16 @@ pub trait Engine: Send + Sync {
     /// Draws the secrets, and makes the sections of the server key.
     fn generate(&self, isa: Isa, rng: &mut SecretRng) -> (Secrets, Vec<Vec<u8>>);
 
+    /// Makes the sections for an existing secret, which must fit [`Layout::user_key`].
+    fn generate_for(
+        &self,
+        _isa: Isa,
+        _user: GlweSecret,
+        _rng: &mut SecretRng,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        Err(Error::Unsupported("keys for an existing secret"))
+    }
+
     /// Prepares for lookups. The sections have the right lengths, but may hold any bytes.
     fn evaluator(&self, isa: Isa, sections: std::sync::Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator>;
 

@@ -1,6 +1,6 @@
 //! Making keys, and telling them apart.
 
-use manyboot_lattice::SecretRng;
+use manyboot_lattice::{GlweSecret, SecretRng};
 use manyboot_ring::simd::Isa;
 use serde::{Deserialize, Serialize};
 
@@ -12,14 +12,24 @@ use crate::{ClientKey, Error, Preset, Result, ServerKey};
 ///
 /// A weak preset is refused, unless [`Preset::allow_weak`] was called.
 pub fn keygen(preset: &Preset) -> Result<(ClientKey, ServerKey)> {
-    check_strength(preset)?;
-    check_memory(preset.server_key_bytes())?;
-    let mut rng = system_rng()?;
-    let mut id = KeyId::default();
-    id.0.copy_from_slice(&rng.seed()[..size_of::<KeyId>()]);
-    let owner = Owner { preset: preset.clone(), id };
+    let (owner, mut rng) = start(preset)?;
     let (secrets, sections) = engine(preset).generate(isa()?, &mut rng);
     Ok((ClientKey { owner: owner.clone(), secrets }, ServerKey::new(owner, sections)))
+}
+
+/// Makes a server key for a secret that another library holds.
+pub fn server_key_for(preset: &Preset, user: GlweSecret) -> Result<ServerKey> {
+    let (owner, mut rng) = start(preset)?;
+    let sections = engine(preset).generate_for(isa()?, user, &mut rng).map_err(Error::engine)?;
+    Ok(ServerKey::new(owner, sections))
+}
+
+fn start(preset: &Preset) -> Result<(Owner, SecretRng)> {
+    check_strength(preset)?;
+    check_memory(preset.server_key_bytes())?;
+    let (mut rng, mut id) = (system_rng()?, KeyId::default());
+    id.0.copy_from_slice(&rng.seed()[..size_of::<KeyId>()]);
+    Ok((Owner { preset: preset.clone(), id }, rng))
 }
 
 /// A random public name that a pair of keys, and all that is encrypted under it, share.

@@ -42,6 +42,7 @@ pub use table::Table;
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::file::{Output, Overwrite, save_keys};
+    pub use crate::keygen::server_key_for;
     pub use crate::preset::{check_strength, engine};
-    pub use crate::server::check_memory;
+    pub use crate::server::{check_memory, evaluator};
 }

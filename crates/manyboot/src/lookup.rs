@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::batch::Batch;
 use crate::plan::{Rotation, offsets, plan, points};
 use crate::preset::engine;
-use crate::server::check_memory;
+use crate::server::{check_memory, evaluator};
 use crate::{ArrayInfo, Error, Form, Result, ServerKey, Table};
 
 /// One batch keeps this many threads busy. More threads take several batches at once.
@@ -90,7 +90,7 @@ impl<'a> Lookup<'a> {
             if group.is_empty() {
                 break;
             }
-            let evaluator = self.server.evaluator()?;
+            let evaluator = evaluator(self.server)?;
             let results = group.par_iter().enumerate().map(|(index, batch)| {
                 let start = first + index * self.layout.slots;
                 self.look_up(

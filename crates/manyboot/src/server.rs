@@ -35,7 +35,7 @@ impl ServerKey {
 
     /// Expands the key in memory now. Otherwise the first lookup does.
     pub fn prepare(&self) -> Result<()> {
-        self.evaluator().map(drop)
+        evaluator(self).map(drop)
     }
 
     /// Looks up every value of `array` in `table`. The result has the noise of one lookup, whatever
@@ -77,17 +77,18 @@ impl ServerKey {
         lookup.run(batches, |_, batch| writer.write(&batch))?;
         writer.finish()
     }
+}
 
-    pub(crate) fn evaluator(&self) -> Result<&dyn Evaluator> {
-        if let Some(evaluator) = self.evaluator.get() {
-            return Ok(&**evaluator);
-        }
-        let (expanded, batch) = engine(self.preset()).memory();
-        check_memory(expanded + batch)?;
-        // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
-        let evaluator = engine(self.preset()).evaluator(isa()?, Arc::clone(&self.sections));
-        Ok(&**self.evaluator.get_or_init(|| evaluator))
+/// The expanded key.
+pub fn evaluator(server: &ServerKey) -> Result<&dyn Evaluator> {
+    if let Some(evaluator) = server.evaluator.get() {
+        return Ok(&**evaluator);
     }
+    let (expanded, batch) = engine(server.preset()).memory();
+    check_memory(expanded + batch)?;
+    // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
+    let evaluator = engine(server.preset()).evaluator(isa()?, Arc::clone(&server.sections));
+    Ok(&**server.evaluator.get_or_init(|| evaluator))
 }
 
 /// Refuses work that needs more `bytes` than this machine, or this container, has free.

@@ -35,14 +35,19 @@ fn automorphisms(params: &Params) -> usize {
     if general { params.accumulator.degree } else { 1 }
 }
 
+/// Draws the accumulator secret.
+pub fn user_secret(params: &Params, rng: &mut SecretRng) -> GlweSecret {
+    let selection = params.packing.selection;
+    sample_until(&params.accumulator, rng, |s| selection.is_none_or(|by| by.admits(s)))
+}
+
 /// The secrets that decrypt, the packing secret, and the [`sections`].
 pub fn generate(
     params: &Params,
     isa: Isa,
+    user: GlweSecret,
     rng: &mut SecretRng,
 ) -> (Secrets, GlweSecret, Vec<Vec<u8>>) {
-    let selection = params.packing.selection;
-    let user = sample_until(&params.accumulator, rng, |s| selection.is_none_or(|by| by.admits(s)));
     let packing = GlweSecret::sample(&params.packing.key, rng);
     let fits = |s: &GlweSecret| gaps(s).iter().all(|&(gap, _)| gap < params.gap_bound());
     let input = sample_until(&params.input, rng, fits);

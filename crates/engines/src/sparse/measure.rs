@@ -14,7 +14,8 @@ pub fn stages(
     rng: &mut SecretRng,
     progress: Progress,
 ) -> Result<Vec<Stage>, Error> {
-    let (secrets, packing_secret, stored) = keygen::generate(params, isa, rng);
+    let (secrets, packing_secret, stored) =
+        keygen::generate(params, isa, keygen::user_secret(params, rng), rng);
     let keys = Keys::expand(params, isa, &stored);
     drop(stored);
 

@@ -24,7 +24,7 @@ pub use presets::presets;
 
 use std::sync::Arc;
 
-use manyboot_lattice::SecretRng;
+use manyboot_lattice::{GlweSecret, SecretRng};
 use manyboot_ring::simd::Isa;
 
 use crate::{Engine, Error, Evaluator, KeyUse, Layout, Progress, Secrets, Stage};
@@ -78,8 +78,22 @@ impl Engine for Params {
     }
 
     fn generate(&self, isa: Isa, rng: &mut SecretRng) -> (Secrets, Vec<Vec<u8>>) {
-        let (secrets, _packing_secret, sections) = keygen::generate(self, isa, rng);
+        let (secrets, _packing_secret, sections) =
+            keygen::generate(self, isa, keygen::user_secret(self, rng), rng);
         (secrets, sections)
+    }
+
+    fn generate_for(
+        &self,
+        isa: Isa,
+        user: GlweSecret,
+        rng: &mut SecretRng,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        crate::check::require(
+            self.packing.selection.is_none(),
+            "sparse packing draws its own secret",
+        )?;
+        Ok(keygen::generate(self, isa, user, rng).2)
     }
 
     fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator> {

@@ -17,12 +17,15 @@ pub fn presets() -> Vec<(String, Literal)> {
         ..wide(39, 21, &[320])
     };
     let lut8 = Literal { bits: 8, norm: 17.0, parts: 8, ..wide(42, 25, &[304]) };
+    // Quieter results than TFHE-rs's own, and room for five times its noise.
+    let bridge = Literal { norm: 7.0, taps: vec![12, 11], ..lut4.clone() };
     let mut presets = Vec::new();
     for (fast, taps) in [(lut2, [12, 12]), (lut4, [12, 11]), (lut6, [18, 18]), (lut8, [18, 18])] {
         let name = format!("lut{}", fast.bits);
         presets.push((name.clone(), fast.clone()));
         presets.push((name + "-compact", Literal { taps: taps.to_vec(), ..fast }));
     }
+    presets.push(("tfhe-bridge".to_owned(), bridge));
     presets.push(("toy".to_owned(), toy()));
     presets.extend(paper());
     presets
