@@ -17,4 +17,5 @@ pub use incomplete::IncompleteNtt;
 pub use modulus::Modulus;
 pub use ntt::Scratch;
 pub use poly::RnsPoly;
+pub use reducer::Reducer;
 pub use rns::{MAX_DEGREE, PRIME_BITS, RnsRing, Wrap};

@@ -86,7 +86,7 @@ impl Modulus {
     ///
     /// Entry k is root^bitreverse(k). Node k of the tree is a modulus X^2m - w_k^2, and its
     /// children 2k and 2k + 1 are X^m - w_k and X^m + w_k. Node 1 is X^m + 1.
-    pub(super) fn twiddle_tree(self, root: u64, count: usize) -> Vec<u64> {
+    pub fn twiddle_tree(self, root: u64, count: usize) -> Vec<u64> {
         let powers: Vec<u64> = self.powers(root).take(count).collect();
         let shift = usize::BITS - count.ilog2();
         (0..count).map(|k| powers[k.reverse_bits().unbounded_shr(shift)]).collect()

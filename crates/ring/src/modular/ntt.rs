@@ -42,8 +42,7 @@ impl Twiddles {
     fn new(modulus: Modulus, root: u64, size: usize, lanes: usize) -> Self {
         let tree = modulus.twiddle_tree(root, size).into_iter();
         let tree: Vec<f64> = tree.map(|w| modulus.centre(w) as f64).collect();
-        let mut leaves = Aligned::default();
-        leaves.resize(2 * size / lanes * (lanes - 1));
+        let mut leaves = Aligned::zeroed(2 * size / lanes * (lanes - 1));
         for (index, vector) in leaves.chunks_exact_mut(lanes).enumerate() {
             let (square, k) = (index / (lanes - 1), 1 + index % (lanes - 1));
             for (lane, twiddle) in vector.iter_mut().enumerate() {

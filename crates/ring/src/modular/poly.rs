@@ -1,33 +1,33 @@
 //! Storage for polynomials in a residue number system.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use zeroize::Zeroize;
 
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([f64; 8]);
-
-// SAFETY: doubles are zeroable.
-unsafe impl Zeroable for Line {}
-// SAFETY: eight doubles fill the 64 bytes, which leaves no padding.
-unsafe impl Pod for Line {}
-
 /// Doubles on the heap, aligned for any vector. Unlike a [`Buffer`](crate::Buffer), it can grow,
-/// and it costs no system call.
-#[derive(Clone, Default)]
-pub(super) struct Aligned(Vec<Line>);
+/// and it costs no system call. It skips to a boundary itself, as the allocator's aligned blocks
+/// are seldom reused and would waste half as much memory again.
+#[derive(Default)]
+pub(super) struct Aligned {
+    storage: Vec<f64>,
+    used: Range<usize>,
+}
 
 impl Aligned {
-    /// Cuts to `len`, a multiple of 8, or adds zeros.
-    pub fn resize(&mut self, len: usize) {
-        self.0.resize(len / 8, Line::zeroed());
+    pub fn zeroed(len: usize) -> Self {
+        const LINE: usize = 64;
+        let storage = vec![0.0; len + LINE / size_of::<f64>()];
+        let start = storage.as_ptr().addr().wrapping_neg() % LINE / size_of::<f64>();
+        Self { storage, used: start..start + len }
     }
 
-    /// The first `len` doubles, of any value.
+    /// The first `len` doubles. Any that are new are zero.
     pub fn at_least(&mut self, len: usize) -> &mut [f64] {
-        self.resize(len.max(self.len()));
+        if len > self.len() {
+            let mut old = std::mem::replace(self, Self::zeroed(len));
+            self[..old.len()].copy_from_slice(&old);
+            old.zeroize();
+        }
         &mut self[..len]
     }
 
@@ -40,14 +40,14 @@ impl Deref for Aligned {
     type Target = [f64];
     #[inline(always)]
     fn deref(&self) -> &[f64] {
-        cast_slice(&self.0)
+        &self.storage[self.used.clone()]
     }
 }
 
 impl DerefMut for Aligned {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [f64] {
-        cast_slice_mut(&mut self.0)
+        &mut self.storage[self.used.clone()]
     }
 }
 
@@ -63,9 +63,7 @@ pub struct RnsPoly {
 
 impl RnsPoly {
     pub(super) fn zero(degree: usize, size: usize, primes: usize) -> Self {
-        let mut poly = Self { degree, size, primes, data: Aligned::default() };
-        poly.set_primes(primes);
-        poly
+        Self { degree, size, primes, data: Aligned::zeroed(primes * size) }
     }
 
     /// Primes in its modulus.
@@ -109,8 +107,9 @@ impl RnsPoly {
 /// A copy takes no more memory than its primes need.
 impl Clone for RnsPoly {
     fn clone(&self) -> Self {
-        let lines = self.data.0[..self.primes * self.size / 8].to_vec();
-        Self { data: Aligned(lines), ..*self }
+        let mut copy = Self::zero(self.degree, self.size, self.primes);
+        copy.data.copy_from_slice(&self.data[..self.primes * self.size]);
+        copy
     }
 }
 

@@ -14,7 +14,8 @@ pub(super) fn product_bound(bound: f64) -> f64 {
 
 /// The constants of one prime in every lane.
 #[derive(Clone, Copy)]
-pub(super) struct Reducer<S: Lanes> {
+pub struct Reducer<S: Lanes> {
+    /// The instruction set.
     pub simd: S,
     q: S::f64s,
     reciprocal: S::f64s,
@@ -22,6 +23,7 @@ pub(super) struct Reducer<S: Lanes> {
 }
 
 impl<S: Lanes> Reducer<S> {
+    /// The constants of the prime `q`.
     #[inline(always)]
     pub fn new(simd: S, q: f64) -> Self {
         let (reciprocal, rounder) = (simd.splat_f64s(1.0 / q), simd.splat_f64s(ROUNDER));
@@ -36,10 +38,11 @@ impl<S: Lanes> Reducer<S> {
         s.negate_mul_add_f64s(quotient, self.q, x)
     }
 
-    /// x w modulo q, for |x| <= [`MAX_FACTOR`] q and a reduced w.
+    /// x w modulo q, for |x| <= 8 q and a reduced w.
     ///
     /// The product is its rounded value plus an error that a fused multiply-add gives exactly. The
-    /// quotient is below 2^51, and its two roundings cost at most |x| / 16q: [`product_bound`].
+    /// quotient is below 2^51, and its two roundings cost at most |x| / 16q, so the result
+    /// is within q / 2 + |x| / 16.
     #[inline(always)]
     pub fn mul(self, x: S::f64s, w: S::f64s) -> S::f64s {
         let s = self.simd;
