@@ -32,6 +32,7 @@ enum Command {
     Inspect(commands::inspect::Args),
     Bench(commands::bench::Args),
     Noise(commands::noise::Args),
+    PaperNtt(commands::paper_ntt::Args),
 }
 
 /// Runs the command that `arguments` name, and returns its exit status.
@@ -47,6 +48,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Bench(args) => commands::bench::run(args),
         Command::Noise(args) => commands::noise::run(args),
+        Command::PaperNtt(args) => commands::paper_ntt::run(args),
     };
     let Err(error) = result else { return 0 };
     if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use manyboot_engines::statistics::log2_failure;
-use manyboot_engines::{Engine, Layout, sparse};
+use manyboot_engines::{Engine, Layout, circulant, sparse};
 use serde::{Deserialize, Serialize};
 
 use crate::error::one_line;
@@ -19,12 +19,17 @@ const CUSTOM: &str = "custom";
 pub(crate) struct Definition {
     #[serde(skip_serializing_if = "Option::is_none")]
     sparse: Option<sparse::Literal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    circulant: Option<circulant::Literal>,
 }
 
 impl Definition {
     fn all() -> Vec<(String, Self)> {
-        let sparse = |(name, literal)| (name, Self { sparse: Some(literal) });
-        sparse::presets().into_iter().map(sparse).collect()
+        let sparse = |(name, literal)| (name, Self { sparse: Some(literal), ..Self::default() });
+        let circulant =
+            |(name, literal)| (name, Self { circulant: Some(literal), ..Self::default() });
+        let sparse = sparse::presets().into_iter().map(sparse);
+        sparse.chain(circulant::presets().into_iter().map(circulant)).collect()
     }
 
     fn named(name: &str) -> Option<(String, Self)> {
@@ -160,7 +165,10 @@ impl Preset {
     fn check(name: String, definition: Definition) -> Result<Self> {
         let invalid = |error| Error::Preset(format!("invalid parameters: {error}"));
         let engine: Box<dyn Engine> = match definition.clone() {
-            Definition { sparse: Some(literal) } => {
+            Definition { sparse: None, circulant: Some(literal) } => {
+                Box::new(circulant::Params::new(literal).map_err(invalid)?)
+            }
+            Definition { sparse: Some(literal), circulant: None } => {
                 Box::new(sparse::Params::new(literal).map_err(invalid)?)
             }
             _ => {

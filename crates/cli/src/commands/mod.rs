@@ -9,4 +9,5 @@ pub mod encrypt_table;
 pub mod inspect;
 pub mod keygen;
 pub mod noise;
+pub mod paper_ntt;
 pub mod presets;
