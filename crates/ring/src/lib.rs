@@ -3,10 +3,14 @@
 //! This crate is unstable: any release may change it. The lasting interface is `manyboot`.
 
 mod buffer;
+mod columns;
 mod complex;
 pub mod fft;
 pub mod modular;
+mod prefetch;
 pub mod simd;
 
 pub use buffer::{Buffer, Pool};
+pub use columns::{Columns, Entries};
 pub use complex::{Complex, Vector};
+pub use prefetch::Prefetch;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use manyboot_ring::Buffer;
+use manyboot_ring::{Buffer, Columns};
 
 use super::Params;
 
@@ -26,10 +26,10 @@ pub struct Grid {
 pub struct Block<'a, V> {
     /// The slots.
     pub slots: Range<usize>,
-    /// Their entries in each line.
-    pub lines: Vec<&'a mut [V]>,
+    /// Their entries.
+    pub columns: Columns<'a, V>,
     /// Where their inverted copies go, if they can wrap.
-    pub wrapped: Vec<&'a mut [V]>,
+    pub wrapped: Option<Columns<'a, V>>,
 }
 
 impl Grid {
@@ -59,22 +59,15 @@ impl Grid {
 
     /// Cuts across the lines.
     pub fn blocks<V: Pod>(&mut self) -> Vec<Block<'_, V>> {
-        let lines = self.buffer.vectors_mut().chunks_exact_mut(self.stride);
-        let new = |first| Block {
-            slots: first..first + BLOCK,
-            lines: Vec::with_capacity(lines.len()),
-            wrapped: Vec::new(),
+        let mut history = Columns::split(self.buffer.vectors_mut(), self.stride, BLOCK);
+        let slots = history.split_off(self.slots.start / BLOCK).into_iter().enumerate().rev();
+        let block = |(index, columns)| Block {
+            slots: index * BLOCK..(index + 1) * BLOCK,
+            columns,
+            wrapped: history.pop(),
         };
-        let mut blocks: Vec<_> = (0..self.slots.len()).step_by(BLOCK).map(new).collect();
-        for line in lines {
-            let (history, slots) = line.split_at_mut(self.slots.start);
-            for (block, entries) in blocks.iter_mut().zip(slots.chunks_exact_mut(BLOCK)) {
-                block.lines.push(entries);
-            }
-            for (block, entries) in blocks.iter_mut().rev().zip(history.rchunks_exact_mut(BLOCK)) {
-                block.wrapped.push(entries);
-            }
-        }
+        let mut blocks: Vec<_> = slots.map(block).collect();
+        blocks.reverse();
         blocks
     }
 }

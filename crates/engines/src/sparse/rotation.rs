@@ -11,6 +11,8 @@ use super::ring_pass::Transforms;
 use super::tables;
 use crate::{Error, Progress, Tables};
 
+/// Slots fetched together, while as many before them are computed.
+const AHEAD: usize = 8;
 /// X -> 1/X.
 const INVERSION: usize = 1usize.wrapping_neg();
 
@@ -84,7 +86,7 @@ impl<'a, S: Lanes> Worker<'a, S> {
         Self {
             keys,
             inputs,
-            transforms: Transforms::new(s, &keys.fft, params.rows()),
+            transforms: Transforms::new(s, &keys.fft, params.rows(), params.parts),
             multiplier: Multiplier::new(&keys.fft, params.accumulator.rank),
             accumulator: glwe(),
             spare: glwe(),
@@ -97,8 +99,15 @@ impl<'a, S: Lanes> Worker<'a, S> {
     fn ring_pass(&mut self, mut block: Block<Vector<S>>, step: Step, history: usize) {
         let params = &self.keys.params;
         for (column, slot) in block.slots.enumerate() {
+            if column % AHEAD == 0 {
+                self.transforms.ahead = block.columns.prefetch(column + AHEAD, AHEAD);
+            }
             if !matches!(step, Step::Start(_)) {
-                self.transforms.read(&mut block.lines, column, params.parts, &mut self.accumulator);
+                self.transforms.read(
+                    (&mut block.columns, column),
+                    params.parts,
+                    &mut self.accumulator,
+                );
             }
             // A rotation that is still to be done: `write` does it for free.
             let exponent = match step {
@@ -106,10 +115,12 @@ impl<'a, S: Lanes> Worker<'a, S> {
                 Step::Coefficient(index) => self.multiply(index, self.inputs.mask[slot] as usize),
                 Step::Nothing => 0,
             };
-            self.transforms.write(&mut self.accumulator, exponent, &mut block.lines, column);
-            if slot + history >= params.slots() {
+            self.transforms.write(&mut self.accumulator, exponent, (&mut block.columns, column));
+            if let Some(wrapped) = &mut block.wrapped
+                && slot + history >= params.slots()
+            {
                 self.automorphism(INVERSION, exponent.wrapping_neg());
-                self.transforms.write(&mut self.accumulator, 0, &mut block.wrapped, column);
+                self.transforms.write(&mut self.accumulator, 0, (wrapped, column));
             }
         }
     }
@@ -176,7 +187,7 @@ impl<'a, S: Lanes> Worker<'a, S> {
         let index = offset * self.keys.params.box_in_part();
         let mut words = vec![0; key.degree];
         for (column, lwe) in out.chunks_exact_mut(key.dimension() + 1).enumerate() {
-            self.transforms.read(&mut block.lines, column, 1, &mut self.accumulator);
+            self.transforms.read((&mut block.columns, column), 1, &mut self.accumulator);
             for (poly, mask) in lwe.chunks_exact_mut(key.degree).enumerate() {
                 let coefficients = self.accumulator.part(poly, 0);
                 words.iter_mut().zip(coefficients).for_each(|(word, &x)| *word = torus::to_u32(x));

@@ -7,10 +7,9 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::butterfly::{merge_plain, split_plain};
-use super::prefetch::Prefetch;
 use super::tree::{Tree, top_radix, with_radix};
 use crate::simd::Lanes;
-use crate::{Buffer, Vector, enter};
+use crate::{Buffer, Prefetch, Vector, enter};
 
 /// Up to this many taps, the plain sum takes fewer operations than transforms.
 const MAX_DIRECT_TAPS: usize = 2;
@@ -94,14 +93,8 @@ impl Filter {
             work,
             leaf: leaf.as_chunks_mut().0,
             column: 0,
-            ahead: Prefetch::new(key.as_ptr(), 0, 0, 0, 1),
-            next_key: Prefetch::new(
-                key.as_ptr_range().end,
-                key.len(),
-                0,
-                1,
-                outputs.len() / 8 * groups.len(),
-            ),
+            ahead: Prefetch::default(),
+            next_key: Prefetch::new(key.as_ptr_range().end, key.len(), 0, 1),
         };
         windows.transform_key(key);
         let hop = (window - self.taps + 1) * self.step;
@@ -115,8 +108,7 @@ impl Filter {
                 let next = group.as_ptr().wrapping_add(next_end).wrapping_sub(hop);
                 let needed = (end - start).div_ceil(self.step) + self.taps - 1;
                 windows.len = needed.next_power_of_two().max(MIN_WINDOW);
-                let leaves = self.step * windows.len / 8;
-                windows.ahead = Prefetch::new(next, hop, stride, self.rows, leaves);
+                windows.ahead = Prefetch::new(next, hop, stride, self.rows);
                 for first in start..end.min(start + self.step) {
                     windows.filter(group, stride, first..end);
                 }
@@ -286,12 +278,13 @@ impl<S: Lanes> Windows<'_, S> {
             x.copy_from_slice(&self.work[row * self.pitch + at..][..8]);
             tree.butterfly::<S, 8, false>(s, node, &mut x);
             *spectrum = x;
+            if !KEY {
+                self.ahead.step(s, 3);
+            }
         }
         if KEY {
             return;
         }
-        self.ahead.step(s);
-        self.next_key.step(s);
         for column in 0..columns {
             let mut x = [Vector::<S>::zeroed(); 8];
             for (spectrum, kernel) in self.leaf.iter().zip(&kernel[column * rows..]) {
@@ -299,6 +292,8 @@ impl<S: Lanes> Windows<'_, S> {
                     x[k] = x[k].plus_product(s, spectrum[k], kernel[k]);
                 }
             }
+            self.ahead.step(s, 4);
+            self.next_key.step(s, 1);
             tree.butterfly::<S, 8, true>(s, node, &mut x);
             self.work[column * self.pitch + at..][..8].copy_from_slice(&x);
         }

@@ -7,7 +7,6 @@
 mod butterfly;
 mod filter;
 mod negacyclic;
-mod prefetch;
 mod tree;
 
 pub use filter::{Filter, FilterScratch};

@@ -99,16 +99,17 @@ impl Fft {
     }
 
     /// [`Self::forward`] from `load(at)`, the coefficients from `at` on, to `store(index, vector)`.
+    /// `work` is N doubles; where its length is a constant, so are all the offsets.
     #[inline(always)]
     pub fn forward_with<S: Lanes>(
         &self,
         s: S,
         work: &mut [Vector<S>],
-        load: impl Fn(usize) -> S::f64s,
+        load: impl FnMut(usize) -> S::f64s,
         mut store: impl FnMut(usize, Vector<S>),
     ) {
-        let work = &mut work[..self.degree / 2 / S::LANES];
         let len = work.len();
+        assert_eq!(2 * len * S::LANES, self.degree);
         with_radix!(top_radix(len), self.split_top::<S>(s, work, load));
         let mut size = len / top_radix(len);
         while size > 8 {
@@ -135,8 +136,8 @@ impl Fft {
         mut load: impl FnMut(usize) -> Vector<S>,
         store: impl FnMut(usize, S::f64s),
     ) {
-        let work = &mut work[..self.degree / 2 / S::LANES];
         let len = work.len();
+        assert_eq!(2 * len * S::LANES, self.degree);
         for (leaf, vectors) in work.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let mut x = [Vector::<S>::zeroed(); 8];
             for k in 0..8 {
@@ -160,14 +161,14 @@ impl Fft {
         &self,
         s: S,
         work: &mut [Vector<S>],
-        load: impl Fn(usize) -> S::f64s,
+        mut load: impl FnMut(usize) -> S::f64s,
     ) {
         let run = work.len() / R;
         for i in 0..run {
             let mut x = [Vector::<S>::zeroed(); R];
             for k in 0..R {
                 let at = (i + k * run) * S::LANES;
-                x[k] = Complex { re: load(at), im: load(at + self.degree / 2) };
+                x[k] = Complex { re: load(at), im: load(at + work.len() * S::LANES) };
             }
             self.tree.butterfly::<S, R, false>(s, 1, &mut x);
             for k in 0..R {
@@ -193,7 +194,7 @@ impl Fft {
             for k in 0..R {
                 let at = (i + k * run) * S::LANES;
                 store(at, x[k].re);
-                store(at + self.degree / 2, x[k].im);
+                store(at + work.len() * S::LANES, x[k].im);
             }
         }
     }
