@@ -6,6 +6,7 @@ mod check;
 pub mod circulant;
 pub mod classic;
 mod engine;
+pub mod gates;
 pub mod sparse;
 pub mod statistics;
 

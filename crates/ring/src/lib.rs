@@ -6,6 +6,7 @@ mod buffer;
 mod columns;
 mod complex;
 pub mod fft;
+pub mod lanewise;
 pub mod modular;
 mod prefetch;
 pub mod simd;

@@ -1,0 +1,86 @@
+//! The noise model, against measurements and against the rule for secure presets.
+
+use manyboot_engines::classic::{Literal, Params, companion, preset};
+use manyboot_engines::statistics::{log2_failure, mean_square};
+use manyboot_engines::{Engine, sparse};
+use manyboot_lattice::{Distribution, SecretRng};
+
+use crate::rig::{Rig, fastest, shapes, shrunk};
+
+fn failure(params: &Params, input_variance: f64) -> f64 {
+    let variance = params.norm.powi(2) * input_variance + params.packing_variance();
+    log2_failure(variance, params.layout().plaintext_modulus)
+}
+
+/// Three keys give 768 samples, whose variance has a deviation of 5%. The weights of such short
+/// secrets add as much again, and the first of 32 steps has less noise than the others.
+#[test]
+fn every_stage_has_the_noise_of_its_formula() {
+    for (name, literal) in shapes() {
+        let params = Params::new(literal).unwrap();
+        let measure = |seed| params.measure(fastest(), &mut SecretRng::insecure(seed), &|_| true);
+        let runs = [1, 2, 3].map(|seed| measure(seed).unwrap());
+        let mut predicted = 0.0;
+        for (index, stage) in runs[0].iter().enumerate() {
+            let errors: Vec<f64> = runs.iter().flat_map(|run| run[index].errors.clone()).collect();
+            let ratio = mean_square(&errors) / stage.predicted;
+            println!("{name}, {}: {ratio:.2}", stage.name);
+            assert!((0.75..1.25).contains(&ratio), "{name}, {}: {ratio}", stage.name);
+            predicted += stage.predicted;
+        }
+        let total = params.packing_variance() + params.output_variance();
+        assert!((predicted / total - 1.0).abs() < 1e-9);
+    }
+}
+
+/// A binary secret less its mean has the same norm under every key, so the rate is that of the model.
+#[test]
+fn failures_come_at_the_predicted_rate_on_both_sides_of_a_box() {
+    const COUNT: usize = 6000;
+    let literal = Literal { bits: 7, ..shrunk(companion(4)) };
+    let rate = failure(&Params::new(literal.clone()).unwrap(), 0.0).exp2();
+    let mut rig = Rig::new(literal, fastest());
+    let identity: Vec<u32> = (0..128).collect();
+    let values: Vec<u32> = rig.random(COUNT).iter().map(|value| 2 + value % 124).collect();
+    let inputs = rig.encrypt(&values);
+    let results = rig.decrypt(&rig.lookup(&inputs, &identity, &[0])[0]);
+    let expected = COUNT as f64 * rate / 2.0;
+    assert!(expected > 50.0);
+    for side in [std::cmp::Ordering::Less, std::cmp::Ordering::Greater] {
+        let seen =
+            results.iter().zip(&values).filter(|(result, value)| result.cmp(value) == side).count();
+        assert!(
+            (seen as f64 - expected).abs() < 3.5 * expected.sqrt(),
+            "{seen} against {expected}"
+        );
+    }
+}
+
+#[test]
+fn companions_fit_their_sparse_presets() {
+    for (name, bits) in [("lut2", 2), ("lut4", 4)] {
+        let literal = sparse::presets().into_iter().find(|(known, _)| known == name).unwrap().1;
+        let (host, params) =
+            (sparse::Params::new(literal).unwrap(), Params::new(companion(bits)).unwrap());
+        let shape = |engine: &dyn Engine| {
+            let layout = engine.layout();
+            (layout.user_key, layout.table_len, layout.plaintext_modulus, layout.norm)
+        };
+        assert_eq!(shape(&params), shape(&host));
+        assert!(params.output_variance() <= host.output_variance(), "{name}");
+        assert!(failure(&params, host.output_variance()) <= -128.0, "{name}");
+        assert!(params.sections().iter().map(|&(_, len)| len).sum::<usize>() <= 40_000_000);
+        assert!(params.memory().0 <= 130_000_000);
+    }
+}
+
+#[test]
+fn secure_presets_fail_rarely_and_use_only_the_two_estimated_keys() {
+    for literal in [preset("gate").unwrap(), companion(2), companion(4)] {
+        let params = Params::new(literal).unwrap();
+        assert!(failure(&params, params.output_variance()) <= -128.0);
+        let keys = params.keys().into_iter().map(|key| key.spec);
+        let keys: Vec<_> = keys.map(|key| (key.dimension(), key.secret, key.log2_sigma)).collect();
+        assert_eq!(keys, [(2048, Distribution::Binary, -48.3), (866, Distribution::Binary, -18.9)]);
+    }
+}
