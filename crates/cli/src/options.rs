@@ -4,7 +4,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
-use manyboot::Preset;
+use manyboot::{EngineChoice, Options, Preset};
 
 const MAX_TOML_BYTES: u64 = 1 << 20;
 
@@ -76,6 +76,37 @@ impl Device {
         );
         describe_cpu()
     }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EngineName {
+    Auto,
+    Sparse,
+    Classic,
+}
+
+#[derive(clap::Args)]
+pub struct Engine {
+    /// Which engine of a key that has two does the work; auto takes the faster for each batch
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    engine: EngineName,
+}
+
+impl Engine {
+    pub fn options<'a>(&self) -> Options<'a> {
+        Options::new().engine(match self.engine {
+            EngineName::Auto => EngineChoice::Auto,
+            EngineName::Sparse => EngineChoice::Sparse,
+            EngineName::Classic => EngineChoice::Classic,
+        })
+    }
+}
+
+/// Each engine and its share of the values, in words.
+pub fn describe_engines(shares: &[(&str, usize)]) -> String {
+    let shares: Vec<String> =
+        shares.iter().map(|(engine, count)| format!("{count} {engine}")).collect();
+    if shares.is_empty() { "none".to_owned() } else { shares.join(", ") }
 }
 
 /// The vector path and the threads in use.

@@ -6,17 +6,22 @@ use anyhow::Result;
 use manyboot::{Options, Preset, Table};
 use manyboot_lattice::SecretRng;
 
+use crate::options::describe_engines;
 use crate::progress::Progress;
 
 pub struct Trial {
     pub values: Vec<i64>,
     pub results: Vec<i64>,
     pub wrong: usize,
+    /// Each engine and its share of the values.
+    pub engines: String,
     pub keygen_s: f64,
     /// Expanding the server key in memory, which a server does once.
     pub prepare_s: f64,
     /// The whole lookup, packing included.
     pub lookup_s: f64,
+    /// The processor time of that, over all threads, which other programs disturb less.
+    pub lookup_cpu_s: f64,
 }
 
 impl Trial {
@@ -33,13 +38,17 @@ impl Trial {
 
         let values = random_values(count, table.len())?;
         let array = client.encrypt(&values, 0..=table.len() as i64 - 1)?;
+        let tables = [Table::new(table)];
+        let engines = describe_engines(&server.engines_for(&tables[0], &array, &options)?);
         let progress = Progress::new("Looking up");
         let report = |share| progress.report(share);
+        let cpu = cpu_time::ProcessTime::try_now()?;
         let (results, lookup_s) =
-            timed(|| server.apply_many(&[Table::new(table)], &array, &options.progress(&report)));
+            timed(|| server.apply_many(&tables, &array, &options.progress(&report)));
+        let lookup_cpu_s = cpu.try_elapsed()?.as_secs_f64();
         let results = client.decrypt(&results?[0])?;
         let wrong = values.iter().zip(&results).filter(|&(&v, &r)| table[v as usize] != r).count();
-        Ok(Self { values, results, wrong, keygen_s, prepare_s, lookup_s })
+        Ok(Self { values, results, wrong, engines, keygen_s, prepare_s, lookup_s, lookup_cpu_s })
     }
 
     pub fn ms_per_value(&self) -> f64 {

@@ -112,7 +112,7 @@ pub trait Engine: Send + Sync {
     fn generate_for(
         &self,
         _isa: Isa,
-        _user: GlweSecret,
+        _user: &GlweSecret,
         _rng: &mut SecretRng,
     ) -> Result<Vec<Vec<u8>>, Error> {
         Err(Error::Unsupported("keys for an existing secret"))
@@ -159,6 +159,9 @@ pub trait Evaluator: Send + Sync {
         progress: Progress,
     ) -> Result<Vec<LweBatch>, Error>;
 
+    /// Finishes any part of the expansion that was put off until the first lookup.
+    fn prepare(&self) {}
+
     /// The two halves of a lookup, if it passes through a [`Packed`] ciphertext.
     fn amortized(&self) -> Option<&dyn Amortized> {
         None
@@ -167,6 +170,9 @@ pub trait Evaluator: Send + Sync {
 
 /// An [`Evaluator`] that bootstraps a batch as one ciphertext.
 pub trait Amortized: Send + Sync {
+    /// [`Evaluator::prepare`].
+    fn prepare(&self) {}
+
     /// Packs from 1 to [`Layout::slots`] ciphertexts.
     fn pack(&self, inputs: &LweBatch) -> Packed;
 
@@ -189,6 +195,10 @@ impl<T: Amortized> Evaluator for T {
         progress: Progress,
     ) -> Result<Vec<LweBatch>, Error> {
         self.bootstrap(&self.pack(inputs), tables, offsets, progress)
+    }
+
+    fn prepare(&self) {
+        Amortized::prepare(self);
     }
 
     fn amortized(&self) -> Option<&dyn Amortized> {

@@ -11,6 +11,18 @@ use manyboot_lattice::packing::Selection;
 use manyboot_lattice::{Distribution, LweBatch, SecretRng, torus};
 use manyboot_ring::simd::Isa;
 
+const SECURE: [&str; 9] = [
+    "lut2",
+    "lut4",
+    "lut6",
+    "lut8",
+    "lut2-compact",
+    "lut4-compact",
+    "lut6-compact",
+    "lut8-compact",
+    "tfhe-bridge",
+];
+
 fn preset(name: &str) -> Literal {
     presets().into_iter().find(|(known, _)| known == name).unwrap().1
 }
@@ -47,17 +59,7 @@ fn variants() -> Vec<(&'static str, Literal)> {
 }
 
 fn shapes() -> Vec<(&'static str, Literal)> {
-    let names = [
-        "lut2",
-        "lut4",
-        "lut6",
-        "lut8",
-        "lut2-compact",
-        "lut4-compact",
-        "lut6-compact",
-        "lut8-compact",
-    ];
-    names.map(|name| (name, shrunk(name))).into_iter().chain(variants()).collect()
+    SECURE.map(|name| (name, shrunk(name))).into_iter().chain(variants()).collect()
 }
 
 struct Rig {
@@ -124,25 +126,38 @@ fn assert_near(what: &str, errors: &[f64], predicted: f64) {
     assert!(mean.abs() < 4.5 * (predicted / errors.len() as f64).sqrt(), "{what}: mean {mean:e}");
 }
 
+/// Three lookups of a full batch, each input value among them, with a table for each slot and the
+/// largest norm in between.
+fn chain(name: &str, literal: Literal) {
+    let mut rig = Rig::new(literal, best(), 1);
+    let (size, slots) = (1 << rig.params.bits, rig.params.input.degree);
+    let mut values: Vec<u32> = (0..slots).map(|i| (i % size) as u32).collect();
+    let mut batch = rig.encrypt(&values);
+    for _ in 0..3 {
+        let tables = rig.random(slots * size);
+        batch = rig.lookup(&batch, &tables);
+        values = tables.chunks(size).zip(values).map(|(table, v)| table[v as usize]).collect();
+        assert_eq!(rig.wrong(&batch, &values), 0, "{name}");
+        // Each result times the norm, less the known excess in its message.
+        let norm = rig.params.norm as u32;
+        batch.words_mut().iter_mut().for_each(|word| *word = word.wrapping_mul(norm));
+        batch.add_to_bodies(
+            rig.encode(&values).iter().map(|x| x.wrapping_mul(norm - 1).wrapping_neg()),
+        );
+    }
+}
+
 #[test]
-fn every_shape_chains_lookups_with_a_table_for_each_value() {
-    for (name, literal) in shapes() {
-        let mut rig = Rig::new(literal, best(), 1);
-        let size = 1 << rig.params.bits;
-        let mut values: Vec<u32> = (0..256).map(|i| i % size as u32).collect();
-        let mut batch = rig.encrypt(&values);
-        for _ in 0..3 {
-            let tables = rig.random(256 * size);
-            batch = rig.lookup(&batch, &tables);
-            values = tables.chunks(size).zip(values).map(|(table, v)| table[v as usize]).collect();
-            assert_eq!(rig.wrong(&batch, &values), 0, "{name}");
-            // Noise of the largest norm: a result plus multiples of a result that is zero.
-            let zero = rig.lookup(&batch, &vec![0; size]);
-            let weight = (rig.params.norm.powi(2) - 1.0).sqrt().ceil() as u32;
-            for (word, zero) in batch.words_mut().iter_mut().zip(zero.words()) {
-                *word = word.wrapping_add(zero.wrapping_mul(weight));
-            }
-        }
+fn every_shape_chains_lookups_at_the_largest_norm() {
+    shapes().into_iter().for_each(|(name, literal)| chain(name, literal));
+}
+
+#[test]
+#[ignore = "takes about 15 minutes of one core, and 6 GB"]
+fn every_secure_preset_chains_lookups_at_full_size() {
+    for name in SECURE {
+        chain(name, preset(name));
+        println!("{name}: right");
     }
 }
 

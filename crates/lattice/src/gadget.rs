@@ -80,12 +80,17 @@ impl Decomposition {
         if poly < self.rank { self.mask } else { self.body }
     }
 
+    /// The polynomial and the level whose digits are in `row`.
+    pub fn locate(&self, row: usize) -> (usize, usize) {
+        let poly = (row / self.mask.levels).min(self.rank);
+        (poly, row - poly * self.mask.levels)
+    }
+
     /// Writes what `row` encrypts for a product by `factor`, given the secret of the other operand:
     /// its weight times `factor`, and for a mask row, times minus that polynomial of the secret.
     pub fn message(&self, row: usize, factor: i64, secret: &GlweSecret, out: &mut [u64]) {
-        let poly = (row / self.mask.levels).min(self.rank);
-        let weight = self.gadget(poly).weight(row - poly * self.mask.levels);
-        let weight = weight.wrapping_mul(factor as u64);
+        let (poly, level) = self.locate(row);
+        let weight = self.gadget(poly).weight(level).wrapping_mul(factor as u64);
         match secret.coefficients().chunks(secret.degree()).nth(poly) {
             Some(poly) => out.iter_mut().zip(poly).for_each(|(word, &s)| {
                 *word = weight.wrapping_mul(-i64::from(s) as u64);

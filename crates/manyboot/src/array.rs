@@ -52,8 +52,6 @@ pub(crate) struct Facts {
     pub from_zero: Option<usize>,
     /// See [`ArrayInfo::noise`].
     pub noise: f64,
-    /// Whether values with different masks have independent noise, as one lookup's results do.
-    pub independent: bool,
 }
 
 impl ArrayInfo {

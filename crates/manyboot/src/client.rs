@@ -81,7 +81,6 @@ impl ClientKey {
             range,
             from_zero: (range.min == 0).then_some(range.len()),
             noise: (fresh_variance(&layout) / self.preset().output_variance()).sqrt(),
-            independent: false,
         };
         let encryptor = Encryptor::new(isa()?, fresh_format(&layout), &self.secrets.user);
         let batch = |values: &[i64]| {

@@ -1,5 +1,6 @@
 //! Making keys, and telling them apart.
 
+use manyboot_engines::Engine;
 use manyboot_lattice::{GlweSecret, SecretRng};
 use manyboot_ring::simd::Isa;
 use serde::{Deserialize, Serialize};
@@ -13,15 +14,27 @@ use crate::{ClientKey, Error, Preset, Result, ServerKey};
 /// A weak preset is refused, unless [`Preset::allow_weak`] was called.
 pub fn keygen(preset: &Preset) -> Result<(ClientKey, ServerKey)> {
     let (owner, mut rng) = start(preset)?;
-    let (secrets, sections) = engine(preset).generate(isa()?, &mut rng);
+    let (secrets, mut sections) = engine(preset).generate(isa()?, &mut rng);
+    sections.extend(sections_for(&preset.engines()[1..], &secrets.user, &mut rng)?);
     Ok((ClientKey { owner: owner.clone(), secrets }, ServerKey::new(owner, sections)))
 }
 
 /// Makes a server key for a secret that another library holds.
-pub fn server_key_for(preset: &Preset, user: GlweSecret) -> Result<ServerKey> {
+pub fn server_key_for(preset: &Preset, user: &GlweSecret) -> Result<ServerKey> {
     let (owner, mut rng) = start(preset)?;
-    let sections = engine(preset).generate_for(isa()?, user, &mut rng).map_err(Error::engine)?;
-    Ok(ServerKey::new(owner, sections))
+    Ok(ServerKey::new(owner, sections_for(preset.engines(), user, &mut rng)?))
+}
+
+fn sections_for(
+    engines: &[Box<dyn Engine>],
+    user: &GlweSecret,
+    rng: &mut SecretRng,
+) -> Result<Vec<Vec<u8>>> {
+    let mut sections = Vec::new();
+    for engine in engines {
+        sections.extend(engine.generate_for(isa()?, user, rng).map_err(Error::engine)?);
+    }
+    Ok(sections)
 }
 
 fn start(preset: &Preset) -> Result<(Owner, SecretRng)> {

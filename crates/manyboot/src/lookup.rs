@@ -4,51 +4,26 @@ use std::borrow::Borrow;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use manyboot_engines::{Amortized, Evaluator, Layout, Progress, Tables};
+use manyboot_engines::{Amortized, Evaluator, Layout, Tables};
 use manyboot_lattice::LweBatch;
 use rayon::prelude::*;
 
 use crate::batch::Batch;
 use crate::plan::{Rotation, offsets, plan, points};
 use crate::preset::engine;
-use crate::server::{check_memory, evaluator};
-use crate::{ArrayInfo, Error, Form, Result, ServerKey, Table};
+use crate::route::Route;
+use crate::server::check_memory;
+use crate::{ArrayInfo, Error, Form, Options, Result, ServerKey, Table};
 
 /// One batch keeps this many threads busy. More threads take several batches at once.
 const THREADS_PER_BATCH: usize = 8;
-
-/// How a lookup is run.
-#[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
-    compact: bool,
-    progress: Option<Progress<'a>>,
-}
-
-impl<'a> Options<'a> {
-    /// Results in the full form, and no reports.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Whether results are in the [compact form](Form::Compact), where the engine has one.
-    #[must_use]
-    pub fn compact(self, compact: bool) -> Self {
-        Self { compact, ..self }
-    }
-
-    /// Calls `report` often with the share of the work done, from 0 to 1. If it returns false, the
-    /// lookup stops with [`Error::Cancelled`].
-    #[must_use]
-    pub fn progress(self, report: &'a (dyn Fn(f64) -> bool + Sync)) -> Self {
-        Self { progress: Some(report), ..self }
-    }
-}
 
 /// Tables that suit an array.
 pub(crate) struct Lookup<'a> {
     server: &'a ServerKey,
     layout: Layout,
     rotations: Vec<Rotation<'a>>,
+    route: Route,
     len: usize,
     options: Options<'a>,
     /// The rotations done, summed over the batches.
@@ -65,12 +40,21 @@ impl<'a> Lookup<'a> {
     ) -> Result<(Self, Vec<ArrayInfo>)> {
         server.owner.check("the array", &array.owner)?;
         let ((rotations, mut results), layout) = (plan(tables, array)?, server.preset().layout());
+        let route = Route::for_tables(server, tables, array, options)?;
         let options = options.compact(options.compact && layout.packed_modulus.is_some());
         if options.compact {
             results.iter_mut().for_each(|result| result.facts.form = Form::Compact);
         }
         Ok((
-            Self { server, layout, rotations, len: array.len(), options, done: Mutex::new(0.0) },
+            Self {
+                server,
+                layout,
+                rotations,
+                route,
+                len: array.len(),
+                options,
+                done: Mutex::new(0.0),
+            },
             results,
         ))
     }
@@ -90,9 +74,11 @@ impl<'a> Lookup<'a> {
             if group.is_empty() {
                 break;
             }
-            let evaluator = evaluator(self.server)?;
-            let results = group.par_iter().enumerate().map(|(index, batch)| {
-                let start = first + index * self.layout.slots;
+            let starts = (first..).step_by(self.layout.slots).take(group.len());
+            let jobs =
+                starts.map(|start| Ok((start, self.server.prepared(self.route.engine(start))?)));
+            let jobs: Vec<_> = jobs.collect::<Result<_>>()?;
+            let results = group.par_iter().zip(jobs).map(|(batch, (start, evaluator))| {
                 self.look_up(
                     evaluator,
                     batch.borrow(),
@@ -145,7 +131,7 @@ impl<'a> Lookup<'a> {
             }
         }
         let finish = |result: LweBatch| match self.options.compact {
-            true => Ok(Batch::Compact(amortized(evaluator)?.pack(&result))),
+            true => Ok(Batch::Compact(amortized(self.server.evaluator(0)?)?.pack(&result))),
             false => Ok(Batch::Full(result)),
         };
         results.into_iter().map(finish).collect()

@@ -61,8 +61,6 @@ pub fn plan<'a>(
                 .from_zero
                 .filter(|&len| range.min >= 0 && (range.max as u64) < len as u64),
             noise: 1.0,
-            // Results of one rotation come from one accumulator, whose coefficients are correlated.
-            independent: tables.len() == 1 || sharers <= 1,
         };
         results.push(ArrayInfo { owner: array.owner.clone(), facts });
     }

@@ -3,45 +3,15 @@
 use std::sync::Arc;
 
 use manyboot_engines::statistics::log2_failure;
-use manyboot_engines::{Engine, Layout, circulant, sparse};
-use serde::{Deserialize, Serialize};
+use manyboot_engines::{Engine, Layout};
 
+use crate::definition::Definition;
 use crate::error::one_line;
 use crate::{Error, KeySecurity, Result};
 
 /// The bits of security, and of failure probability, that make a preset secure.
 pub(crate) const SECURE_BITS: f64 = 128.0;
 const CUSTOM: &str = "custom";
-
-/// Parameters in full, as files and TOML hold them: a table named after the engine.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Definition {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sparse: Option<sparse::Literal>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    circulant: Option<circulant::Literal>,
-}
-
-impl Definition {
-    fn all() -> Vec<(String, Self)> {
-        let sparse = |(name, literal)| (name, Self { sparse: Some(literal), ..Self::default() });
-        let circulant =
-            |(name, literal)| (name, Self { circulant: Some(literal), ..Self::default() });
-        let sparse = sparse::presets().into_iter().map(sparse);
-        sparse.chain(circulant::presets().into_iter().map(circulant)).collect()
-    }
-
-    fn named(name: &str) -> Option<(String, Self)> {
-        // An odd precision uses the next preset up.
-        let mut name = name.trim().to_ascii_lowercase();
-        for (odd, even) in [("lut1", "lut2"), ("lut3", "lut4"), ("lut5", "lut6"), ("lut7", "lut8")]
-        {
-            name = name.replace(odd, even);
-        }
-        Self::all().into_iter().find(|(known, _)| *known == name)
-    }
-}
 
 /// A checked set of parameters: an engine, a precision, and the sizes of the keys.
 #[derive(Clone)]
@@ -53,7 +23,7 @@ pub struct Preset {
 struct Checked {
     name: String,
     definition: Definition,
-    engine: Box<dyn Engine>,
+    engines: Vec<Box<dyn Engine>>,
 }
 
 impl Preset {
@@ -97,7 +67,7 @@ impl Preset {
         &self.inner.name
     }
 
-    /// The name of its engine.
+    /// The name of its main engine.
     pub fn engine(&self) -> &'static str {
         engine(self).name()
     }
@@ -124,7 +94,10 @@ impl Preset {
 
     /// Each secret, and the cost of attacking it.
     pub fn keys(&self) -> Vec<KeySecurity> {
-        engine(self).keys().iter().map(KeySecurity::of).collect()
+        let keys = self.engines().iter().flat_map(|engine| {
+            engine.keys().into_iter().map(|key| KeySecurity::of(engine.name(), &key))
+        });
+        keys.collect()
     }
 
     /// The bits of security of the weakest key, if every key has a recorded estimate.
@@ -134,9 +107,12 @@ impl Preset {
 
     /// log2 of the probability that the lookup of one value is wrong, at the largest norm.
     pub fn log2_failure(&self) -> f64 {
-        let variance =
-            self.norm().powi(2) * self.output_variance() + engine(self).packing_variance();
-        log2_failure(variance, self.layout().plaintext_modulus)
+        let packing =
+            self.engines().iter().map(|engine| engine.packing_variance()).fold(0.0, f64::max);
+        log2_failure(
+            self.norm().powi(2) * self.output_variance() + packing,
+            self.layout().plaintext_modulus,
+        )
     }
 
     /// Whether it falls short of 128 bits of security or of a failure probability of 2^-128.
@@ -152,8 +128,8 @@ impl Preset {
 
     /// About the memory that a server takes to look up one batch.
     pub fn memory_bytes(&self) -> usize {
-        let (expanded, batch) = engine(self).memory();
-        self.server_key_bytes() + expanded + batch
+        let expanded: usize = self.engines().iter().map(|engine| engine.memory().0).sum();
+        self.server_key_bytes() + expanded + engine(self).memory().1
     }
 
     /// A stored preset. It keeps its name only if that name means these parameters.
@@ -163,21 +139,13 @@ impl Preset {
     }
 
     fn check(name: String, definition: Definition) -> Result<Self> {
-        let invalid = |error| Error::Preset(format!("invalid parameters: {error}"));
-        let engine: Box<dyn Engine> = match definition.clone() {
-            Definition { sparse: None, circulant: Some(literal) } => {
-                Box::new(circulant::Params::new(literal).map_err(invalid)?)
-            }
-            Definition { sparse: Some(literal), circulant: None } => {
-                Box::new(sparse::Params::new(literal).map_err(invalid)?)
-            }
-            _ => {
-                return Err(Error::Preset(
-                    "the parameters must name one engine, such as [sparse]".into(),
-                ));
-            }
-        };
-        Ok(Self { inner: Arc::new(Checked { name, definition, engine }), weak_allowed: false })
+        let engines = definition.engines()?;
+        Ok(Self { inner: Arc::new(Checked { name, definition, engines }), weak_allowed: false })
+    }
+
+    /// The main engine, and then the one for small batches if there is one.
+    pub(crate) fn engines(&self) -> &[Box<dyn Engine>] {
+        &self.inner.engines
     }
 
     pub(crate) fn definition(&self) -> &Definition {
@@ -190,13 +158,18 @@ impl Preset {
 
     /// The variance of a lookup's result: the unit in which arrays count their noise.
     pub(crate) fn output_variance(&self) -> f64 {
-        engine(self).output_variance()
+        self.engines().iter().map(|engine| engine.output_variance()).fold(0.0, f64::max)
     }
 
     /// The name and the length of each section of a server key.
     pub(crate) fn sections(&self) -> Vec<(String, usize)> {
-        let named = |(name, len)| (format!("{}.{name}", self.engine()), len);
-        engine(self).sections().into_iter().map(named).collect()
+        let sections = self.engines().iter().flat_map(|engine| {
+            engine
+                .sections()
+                .into_iter()
+                .map(|(name, len)| (format!("{}.{name}", engine.name()), len))
+        });
+        sections.collect()
     }
 }
 
@@ -219,9 +192,9 @@ pub fn check_strength(preset: &Preset) -> Result<()> {
     )))
 }
 
-/// The engine of `preset`.
+/// The main engine of `preset`.
 pub fn engine(preset: &Preset) -> &dyn Engine {
-    &*preset.inner.engine
+    &*preset.engines()[0]
 }
 
 impl std::fmt::Debug for Preset {

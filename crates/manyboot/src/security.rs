@@ -47,6 +47,8 @@ static ESTIMATES: LazyLock<Vec<Estimate>> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KeySecurity {
+    /// The engine that uses the secret.
+    pub engine: &'static str,
     /// What the secret is for.
     pub role: &'static str,
     /// The lattice problem, in words.
@@ -56,12 +58,13 @@ pub struct KeySecurity {
 }
 
 impl KeySecurity {
-    pub(crate) fn of(key: &KeyUse) -> Self {
+    pub(crate) fn of(engine: &'static str, key: &KeyUse) -> Self {
         let spec = key.spec;
         let margin = if spec.secret.weight().is_some() { RING_MARGIN } else { 0.0 };
         let bits =
             ESTIMATES.iter().filter(|e| e.covers(key)).map(|e| e.ring.unwrap_or(e.plain - margin));
         Self {
+            engine,
             role: key.role,
             description: format!(
                 "dimension {}, {}, modulus 2^{:.0}, noise 2^{:.1} of it",

@@ -1,6 +1,7 @@
 //! The public key that applies tables.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use manyboot_engines::Evaluator;
@@ -8,19 +9,31 @@ use manyboot_engines::Evaluator;
 use crate::file::{ArrayReader, ArrayWriter};
 use crate::keygen::{Owner, isa};
 use crate::lookup::Lookup;
-use crate::preset::engine;
+
 use crate::{EncryptedArray, Error, KeyId, Options, Preset, Result, Table};
 
 /// The key that applies tables. It holds no secret, and cannot decrypt.
 pub struct ServerKey {
     pub(crate) owner: Owner,
-    pub(crate) sections: Arc<Vec<Vec<u8>>>,
+    parts: Vec<Part>,
+}
+
+/// The key of one of the preset's engines.
+struct Part {
+    sections: Arc<Vec<Vec<u8>>>,
     evaluator: OnceLock<Box<dyn Evaluator>>,
+    prepared: AtomicBool,
 }
 
 impl ServerKey {
     pub(crate) fn new(owner: Owner, sections: Vec<Vec<u8>>) -> Self {
-        Self { owner, sections: Arc::new(sections), evaluator: OnceLock::new() }
+        let mut sections = sections.into_iter();
+        let parts = owner.preset.engines().iter().map(|engine| Part {
+            sections: Arc::new(sections.by_ref().take(engine.sections().len()).collect()),
+            evaluator: OnceLock::new(),
+            prepared: AtomicBool::new(false),
+        });
+        Self { parts: parts.collect(), owner }
     }
 
     /// The preset that it was made for.
@@ -35,7 +48,7 @@ impl ServerKey {
 
     /// Expands the key in memory now. Otherwise the first lookup does.
     pub fn prepare(&self) -> Result<()> {
-        evaluator(self).map(drop)
+        (0..self.parts.len()).try_for_each(|index| self.prepared(index).map(drop))
     }
 
     /// Looks up every value of `array` in `table`. The result has the noise of one lookup, whatever
@@ -77,18 +90,41 @@ impl ServerKey {
         lookup.run(batches, |_, batch| writer.write(&batch))?;
         writer.finish()
     }
+
+    pub(crate) fn sections(&self) -> impl Iterator<Item = &Vec<u8>> {
+        self.parts.iter().flat_map(|part| part.sections.iter())
+    }
+
+    /// Whether the key of engine number `index` is ready for lookups.
+    pub(crate) fn is_prepared(&self, index: usize) -> bool {
+        self.parts[index].prepared.load(Ordering::Relaxed)
+    }
+
+    /// The key of engine number `index`, ready for lookups.
+    pub(crate) fn prepared(&self, index: usize) -> Result<&dyn Evaluator> {
+        let evaluator = self.evaluator(index)?;
+        evaluator.prepare();
+        self.parts[index].prepared.store(true, Ordering::Relaxed);
+        Ok(evaluator)
+    }
+
+    /// The key of engine number `index`, expanded as far as packing needs.
+    pub(crate) fn evaluator(&self, index: usize) -> Result<&dyn Evaluator> {
+        let (part, engine) = (&self.parts[index], &self.preset().engines()[index]);
+        if let Some(evaluator) = part.evaluator.get() {
+            return Ok(&**evaluator);
+        }
+        let (expanded, batch) = engine.memory();
+        check_memory(expanded + batch)?;
+        // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
+        let evaluator = engine.evaluator(isa()?, Arc::clone(&part.sections));
+        Ok(&**part.evaluator.get_or_init(|| evaluator))
+    }
 }
 
-/// The expanded key.
+/// The key of the main engine, ready for lookups.
 pub fn evaluator(server: &ServerKey) -> Result<&dyn Evaluator> {
-    if let Some(evaluator) = server.evaluator.get() {
-        return Ok(&**evaluator);
-    }
-    let (expanded, batch) = engine(server.preset()).memory();
-    check_memory(expanded + batch)?;
-    // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
-    let evaluator = engine(server.preset()).evaluator(isa()?, Arc::clone(&server.sections));
-    Ok(&**server.evaluator.get_or_init(|| evaluator))
+    server.prepared(0)
 }
 
 /// Refuses work that needs more `bytes` than this machine, or this container, has free.

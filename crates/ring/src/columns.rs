@@ -45,9 +45,10 @@ impl<'a, T> Columns<'a, T> {
         Entries { first, stride: step.wrapping_mul(self.stride), len, columns: PhantomData }
     }
 
-    /// A prefetch of `width` columns from `column` on, which may lie past this band.
-    pub fn prefetch(&self, column: usize, width: usize) -> Prefetch {
-        Prefetch::new(self.first.wrapping_add(column), width, self.stride, self.rows)
+    /// A prefetch of `width` columns, which may lie past this band, in every `step`-th row.
+    pub fn prefetch(&self, column: usize, width: usize, row: usize, step: usize) -> Prefetch {
+        let first = self.first.wrapping_add(row * self.stride + column);
+        Prefetch::new(first, width, step * self.stride, self.rows / step)
     }
 }
 

@@ -25,7 +25,7 @@ impl Bridge {
     /// Makes the key. `client` must have the parameters `PARAM_MESSAGE_2_CARRY_2_KS_PBS`, with
     /// Gaussian or TUniform noise.
     pub fn new(client: &ClientKey) -> Result<Self, Error> {
-        Ok(Self(server_key_for(&Preset::named(PRESET)?, convert::secret(client)?)?))
+        Ok(Self(server_key_for(&Preset::named(PRESET)?, &convert::secret(client)?)?))
     }
 
     /// Writes the key, to send it to a server.

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use manyboot::{ArrayInfo, Options, ServerKey, Table};
+use manyboot::{ArrayInfo, ServerKey, Table};
 
 use crate::input::read_table;
-use crate::options::{Device, Threads};
+use crate::options::{Device, Engine, Threads, describe_engines};
 use crate::output::note;
 use crate::progress::Progress;
 
@@ -37,6 +37,8 @@ pub struct Args {
     threads: Threads,
     #[command(flatten)]
     device: Device,
+    #[command(flatten)]
+    engine: Engine,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -53,7 +55,8 @@ pub fn run(args: Args) -> Result<()> {
 
     let progress = Progress::new("Looking up");
     let report = |share| progress.report(share);
-    let options = Options::new().compact(!args.full).progress(&report);
+    let options = args.engine.options().compact(!args.full).progress(&report);
+    let engines = describe_engines(&server.engines_for(&table, &array, &options)?);
     server.apply_file(&table, &args.input, &args.output, &options)?;
     drop(progress);
 
@@ -61,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
     let range = ArrayInfo::load(&args.output)?.range();
     let (min, max) = range.into_inner();
     note(format_args!(
-        "Looked up {count} values in {seconds:.1} s on {device}. The results range from {min} to {max}."
+        "Looked up {count} values ({engines}) in {seconds:.1} s on {device}. The results range from {min} to {max}."
     ));
     Ok(())
 }

@@ -1,8 +1,8 @@
 use anyhow::{Result, ensure};
-use manyboot::Options;
+
 use serde_json::json;
 
-use crate::options::{Device, PresetChoice, Threads};
+use crate::options::{Device, Engine, PresetChoice, Threads};
 use crate::output::{print_object, rounded};
 use crate::trial::{Trial, random_values};
 
@@ -18,6 +18,8 @@ pub struct Args {
     threads: Threads,
     #[command(flatten)]
     device: Device,
+    #[command(flatten)]
+    engine: Engine,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -28,18 +30,20 @@ pub fn run(args: Args) -> Result<()> {
     let (device, preset) = (args.device.choose()?, args.preset.get()?);
     let count = args.count.map_or(preset.batch_size(), |count| count as usize);
     let table = random_values(preset.table_len(), preset.table_len())?;
-    let trial = Trial::run(&preset, count, &table, Options::new())?;
+    let trial = Trial::run(&preset, count, &table, args.engine.options())?;
     let report = json!({
-        "preset": preset.name(),
-        "device": device,
-        "count": count,
-        "wrong": trial.wrong,
-        "ms_per_value": rounded(trial.ms_per_value(), 4),
-        "lookup_s": rounded(trial.lookup_s, 4),
-        "keygen_s": rounded(trial.keygen_s, 3),
-        "prepare_s": rounded(trial.prepare_s, 3),
-        "server_key_bytes": preset.server_key_bytes(),
-    });
+           "preset": preset.name(),
+           "device": device,
+           "engines": trial.engines,
+    "count": count,
+           "wrong": trial.wrong,
+           "ms_per_value": rounded(trial.ms_per_value(), 4),
+           "lookup_s": rounded(trial.lookup_s, 4),
+           "lookup_cpu_s": rounded(trial.lookup_cpu_s, 4),
+           "keygen_s": rounded(trial.keygen_s, 3),
+           "prepare_s": rounded(trial.prepare_s, 3),
+           "server_key_bytes": preset.server_key_bytes(),
+       });
     print_object(&report, args.json)?;
     // A weak preset may be chosen for its failures to be counted.
     ensure!(trial.wrong == 0 || preset.is_weak(), "{} results are wrong", trial.wrong);

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<()> {
     print_table(&[vec![titles.map(str::to_owned)], presets.iter().map(row).collect()].concat())?;
     if args.name.is_some() {
         let key = |key: manyboot::KeySecurity| {
-            [format!("{} key", key.role), security(key.bits), key.description]
+            [format!("{} {} key", key.engine, key.role), security(key.bits), key.description]
         };
         print("")?;
         print_table(&presets[0].keys().into_iter().map(key).collect::<Vec<_>>())?;
@@ -73,7 +73,7 @@ fn row(preset: &Preset) -> [String; 10] {
 
 fn entry(preset: &Preset) -> Value {
     let bits = |bits: Option<f64>| bits.map(|bits| rounded(bits, 2));
-    let key = |key: manyboot::KeySecurity| json!({ "role": key.role, "description": key.description, "security_bits": bits(key.bits) });
+    let key = |key: manyboot::KeySecurity| json!({ "engine": key.engine, "role": key.role, "description": key.description, "security_bits": bits(key.bits) });
     json!({
         "name": preset.name(),
         "engine": preset.engine(),

@@ -109,6 +109,15 @@ impl Engine for Params {
         keygen::generate(self, isa, rng)
     }
 
+    fn generate_for(
+        &self,
+        isa: Isa,
+        user: &GlweSecret,
+        rng: &mut SecretRng,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        Ok(self.generate_under(isa, user, rng))
+    }
+
     fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator> {
         Box::new(Bootstrapper::new(self, isa, &sections))
     }

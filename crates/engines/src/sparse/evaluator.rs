@@ -1,5 +1,7 @@
 //! The server key, expanded for lookups.
 
+use std::sync::{Arc, OnceLock};
+
 use manyboot_lattice::{Glwe, KeyRows, LweBatch, Packed};
 use manyboot_ring::dispatch;
 use manyboot_ring::fft::Fft;
@@ -21,12 +23,14 @@ pub struct Keys {
     pub zero: Glwe,
     pub automorphisms: KeyRows,
     pub coefficients: KeyRows,
-    pub shifts: Vec<Shift>,
+    /// The bulk of the key, which a server that only packs never expands.
+    shifts: OnceLock<Vec<Shift>>,
+    stored: Arc<Vec<Vec<u8>>>,
 }
 
 impl Keys {
     /// `stored` is in the order of [`keygen::sections`].
-    pub fn expand(params: &Params, isa: Isa, stored: &[Vec<u8>]) -> Self {
+    pub fn expand(params: &Params, isa: Isa, stored: Arc<Vec<Vec<u8>>>) -> Self {
         let (fft, slot_fft) =
             (Fft::new(isa, params.accumulator.degree), Fft::new(isa, params.slots()));
         let sections = keygen::sections(params);
@@ -41,14 +45,27 @@ impl Keys {
             zero,
             automorphisms: rows(&fft, 3),
             coefficients: rows(&fft, 4),
-            shifts: Shift::expand(params, &fft, &stored[5]),
+            shifts: OnceLock::new(),
+            stored,
             fft,
             slot_fft,
         }
     }
+
+    pub fn shifts(&self) -> &[Shift] {
+        // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
+        self.shifts.get().unwrap_or_else(|| {
+            let shifts = Shift::expand(&self.params, &self.fft, &self.stored[5]);
+            self.shifts.get_or_init(|| shifts)
+        })
+    }
 }
 
 impl Amortized for Keys {
+    fn prepare(&self) {
+        self.shifts();
+    }
+
     fn pack(&self, inputs: &LweBatch) -> Packed {
         let packed = self.params.packing.pack(&self.slot_fft, &self.packing, inputs);
         let sparse = switch::switch_key(&self.params, &self.slot_fft, &self.switch, &packed);

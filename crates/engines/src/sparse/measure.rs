@@ -16,8 +16,7 @@ pub fn stages(
 ) -> Result<Vec<Stage>, Error> {
     let (secrets, packing_secret, stored) =
         keygen::generate(params, isa, keygen::user_secret(params, rng), rng);
-    let keys = Keys::expand(params, isa, &stored);
-    drop(stored);
+    let keys = Keys::expand(params, isa, stored.into());
 
     // Uniform words are ciphertexts of uniform phases.
     let mut inputs = LweBatch::zeroed(params.accumulator.dimension(), params.slots());

@@ -16,6 +16,7 @@ mod presets;
 mod ring_pass;
 mod rotation;
 mod shift;
+mod steps;
 mod switch;
 mod tables;
 
@@ -86,18 +87,19 @@ impl Engine for Params {
     fn generate_for(
         &self,
         isa: Isa,
-        user: GlweSecret,
+        user: &GlweSecret,
         rng: &mut SecretRng,
     ) -> Result<Vec<Vec<u8>>, Error> {
         crate::check::require(
             self.packing.selection.is_none(),
             "sparse packing draws its own secret",
         )?;
+        let user = GlweSecret::from_coefficients(user.degree(), user.coefficients().to_vec());
         Ok(keygen::generate(self, isa, user, rng).2)
     }
 
     fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator> {
-        Box::new(evaluator::Keys::expand(self, isa, &sections))
+        Box::new(evaluator::Keys::expand(self, isa, sections))
     }
 
     fn encrypted_table_len(&self) -> Option<usize> {

@@ -24,17 +24,19 @@ macro_rules! specialise {
 }
 
 /// The transforms of one thread.
+///
+/// They take a few neighbouring slots at a time, row by row, so that memory is fetched in runs and
+/// each page is looked up once for all of them.
 pub struct Transforms<'a, S> {
     s: S,
     fft: &'a Fft,
     rows: Decomposition,
     parts: usize,
     work: Buffer,
-    /// The slots to come.
-    pub ahead: Prefetch,
+    ahead: Prefetch,
 }
 
-/// One slot of the grid: a band and a column in it.
+/// A place in the grid: a band and a column in it.
 pub type Slot<'a, 'b, S> = (&'a mut Columns<'b, Vector<S>>, usize);
 
 impl<'a, S: Lanes> Transforms<'a, S> {
@@ -42,41 +44,51 @@ impl<'a, S: Lanes> Transforms<'a, S> {
         Self { s, fft, rows, parts, work: Buffer::zeroed(fft.degree()), ahead: Prefetch::default() }
     }
 
-    /// Reads the first `parts` parts of the accumulator that a shift left in a slot.
-    pub fn read(&mut self, (band, column): Slot<S>, parts: usize, out: &mut Glwe) {
-        for part in 0..parts {
-            for poly in 0..=self.rows.rank {
+    /// Reads the first `parts` parts of the accumulators that a shift left from a slot on.
+    pub fn read(&mut self, (band, first): Slot<S>, parts: usize, out: &mut [Glwe]) {
+        let (rows, columns) = (self.rows.rows(), self.rows.rank + 1);
+        let line = |index: usize| index / columns * rows + index % columns;
+        for index in 0..parts * columns {
+            self.fetch((band, first), out.len(), line(index + 1));
+            for (column, out) in (first..).zip(&mut *out) {
                 self.read_poly(
                     (band, column),
-                    part * self.rows.rows() + poly,
-                    out.part_mut(poly, part),
+                    line(index),
+                    out.part_mut(index % columns, index / columns),
                 );
             }
         }
     }
 
-    /// Writes the spectra of the digits of X^`exponent` * `accumulator` to a slot.
-    pub fn write(&mut self, accumulator: &mut Glwe, exponent: usize, (band, column): Slot<S>) {
+    /// Writes the spectra of the digits of each accumulator, times X to its exponent, from a slot on.
+    pub fn write(
+        &mut self,
+        accumulators: &mut [Glwe],
+        exponents: &[usize],
+        (band, first): Slot<S>,
+    ) {
         let (parts, rows) = (self.parts, self.rows);
-        accumulator.fill_margins();
-        for poly in (0..=rows.rank).rev() {
-            for part in 0..parts {
-                let (to, shift) = ((part + exponent) % parts, (part + exponent) / parts);
-                let (source, gadget) = (accumulator.padded(poly, part), rows.gadget(poly));
-                let line = to * rows.rows() + poly * rows.mask.levels;
-                self.write_digits::<true>(source, shift, gadget, 0, (band, column), line);
-                for level in 1..gadget.levels {
-                    self.write_digits::<false>(
-                        source,
-                        shift,
-                        gadget,
-                        level,
-                        (band, column),
-                        line + level,
-                    );
+        accumulators.iter_mut().for_each(Glwe::fill_margins);
+        for line in 0..parts * rows.rows() {
+            let (to, (poly, level)) = (line / rows.rows(), rows.locate(line % rows.rows()));
+            self.fetch((band, first), accumulators.len(), line + 1);
+            for ((column, accumulator), &exponent) in (first..).zip(&*accumulators).zip(exponents) {
+                let part = to.wrapping_sub(exponent) % parts;
+                let (source, shift) = (accumulator.padded(poly, part), (part + exponent) / parts);
+                let (gadget, slot) = (rows.gadget(poly), (&mut *band, column));
+                if level == 0 {
+                    self.write_digits::<true>(source, shift, gadget, level, slot, line);
+                } else {
+                    self.write_digits::<false>(source, shift, gadget, level, slot, line);
                 }
             }
         }
+    }
+
+    /// Starts on `line` of each tile for `count` slots; past the last line, on the next slots.
+    fn fetch(&mut self, (band, first): Slot<S>, count: usize, line: usize) {
+        let lines = self.parts * self.rows.rows();
+        self.ahead = band.prefetch(first + line / lines * count, count, line % lines, lines);
     }
 
     fn read_poly(&mut self, (band, column): Slot<S>, line: usize, out: &mut [f64]) {
@@ -91,7 +103,7 @@ impl<'a, S: Lanes> Transforms<'a, S> {
                 #[inline(always)]
                 |tile| {
                     if tile % 8 == 7 {
-                        ahead.step(s, 4);
+                        ahead.step(s, 8);
                     }
                     *entries.at(tile)
                 },
@@ -132,7 +144,7 @@ impl<'a, S: Lanes> Transforms<'a, S> {
                 |tile, x| {
                     *entries.at(tile) = x;
                     if tile % 8 == 7 {
-                        ahead.step(s, 4);
+                        ahead.step(s, 8);
                     }
                 },
             );

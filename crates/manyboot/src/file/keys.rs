@@ -65,7 +65,7 @@ impl ServerKey {
     fn write(&self, output: Output) -> Result<Output> {
         let mut writer =
             Writer::new(output, &Header { owner: self.owner.clone(), kind: Kind::ServerKey })?;
-        self.sections.iter().try_for_each(|section| writer.write(section))?;
+        self.sections().try_for_each(|section| writer.write(section))?;
         writer.finish()
     }
 }
