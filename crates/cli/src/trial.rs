@@ -27,7 +27,9 @@ pub struct Trial {
 impl Trial {
     /// Looks up `count` values in `table`, which has an entry for each value of the preset.
     pub fn run(preset: &Preset, count: usize, table: &[i64], options: Options) -> Result<Self> {
-        let bytes_per_value = 4 * manyboot::unstable::engine(preset).layout().user_key.dimension();
+        // The values and the results, in the clear and encrypted.
+        let bytes_per_value =
+            4 * (6 + manyboot::unstable::engine(preset).layout().user_key.dimension());
         manyboot::unstable::check_memory(preset.memory_bytes() + count * bytes_per_value)?;
         let progress = Progress::waiting("Making keys");
         let (keys, keygen_s) = timed(|| manyboot::keygen(preset));

@@ -51,6 +51,15 @@ fn unclear_csv_is_refused_with_its_line() {
         ("", "v\n1.000\n", "could mean 1 or 1000"),
         ("", "1e30\n", "not an integer"),
         ("", "red\ngreen\n", "no numbers"),
+        ("", "v\n1\n\"\"\n3\n", "line 3: a value is missing"),
+        ("", "v\n\"\"\n3\n", "line 2: a value is missing"),
+        ("", "v\nabout 3\n4\n", "line 2: \"about 3\" is not an integer"),
+        ("", "\"v\n1\n2\n", "line 1"),
+        ("--all-columns", "a,b\n1,\n2,\n", "line 2, column 2: a value is missing"),
+        ("--column v", "v,note\n1,ok\n2,\"big\n3,ok\n", "line 3: a quote opens"),
+        ("--column v", "name,v,note\nAnn,5,\nBo, 3,7,\n", "line 3 has 4 cells"),
+        ("--column v", "id,age,v,visits\n1,9,5,2\n2,7,3\n", "line 3 has 3 cells"),
+        ("--column 1", "a,b\n3,1\n4,2\n", "no column \"1\""),
         ("--column v", "id,v\n1,3\n2,\n", "line 3, column 2: a value is missing"),
         ("--column v", "id,v\n1,3\n2,4,5\n", "line 3: \"5\" is beyond"),
         ("--column v", "v,v\n1,3\n", "2 columns are named"),
@@ -67,9 +76,13 @@ fn tables_may_be_a_column_a_row_pairs_or_a_row_for_each_value() {
     desk.write("v.csv", "1\n-1\n");
     desk.run(&format!("{ENCRYPT} --min -1 --max 1"));
     let apply = "apply --key s.key --table t.csv x.ct -o y.ct";
-    for table in
-        ["5\n6\n7\n", "output\n5,6,7\n", "input;output\n1;7\n-1;5\n0;6\n2;99\n", "0,0,7\n5,0,0\n"]
-    {
+    for table in [
+        "5\n6\n7\n",
+        "output\n5,6,7\n",
+        "Output;note;Input\n7;a;1\n5;;-1\n6;;0\n99;;2\n",
+        "x,y\n-1,5\n0,6\n1,7\n",
+        "0,0,7\n5,0,0\n",
+    ] {
         desk.write("t.csv", table);
         desk.run(apply);
         assert_eq!(desk.run("decrypt --key c.key y.ct"), "7\n5\n", "{table}");
@@ -78,6 +91,9 @@ fn tables_may_be_a_column_a_row_pairs_or_a_row_for_each_value() {
         ("0,5\n1,6\n2,7\n", "does not cover"),
         ("-1,5\n1,7\n", "-1 is followed by 1"),
         ("", "0 entries"),
+        ("-1,0\n0,0\n1,0\n", "decimal marks"),
+        ("input\n-1\n0\n1\n", "no column \"output\""),
+        ("y,x\n1,-1\n0,0\n-1,1\n", "1 is followed by 0"),
     ] {
         desk.write("t.csv", table);
         desk.refuses(apply, cause);
@@ -108,6 +124,8 @@ fn npy_of_any_type_and_order_keeps_its_shape() {
     for (file, cause) in [
         (npy("|u1", "False", "(2,)", &[1, 200]), "index 1: the value 200"),
         (npy("<f4", "False", "(1,)", &1.5f32.to_le_bytes()), "1.5 is not an integer"),
+        (npy("<i8", "False", &"[".repeat(40), &[]), "header is damaged"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "header is damaged"),
         (npy("<i8", "False", "(3,)", &[0; 16]), "truncated"),
         (npy("<i8", "False", "(4611686018427387904, 8)", &[]), "truncated"),
     ] {

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use manyboot_engines::Layout;
 use manyboot_engines::statistics::log2_failure;
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +53,15 @@ pub(crate) struct Facts {
     pub from_zero: Option<usize>,
     /// See [`ArrayInfo::noise`].
     pub noise: f64,
+}
+
+impl Facts {
+    /// The bytes of all batches.
+    pub fn byte_len(&self, layout: &Layout) -> usize {
+        let len: usize = self.shape.iter().product();
+        let bytes = |count| if count == 0 { 0 } else { Batch::byte_len(layout, self.form, count) };
+        len / layout.slots * bytes(layout.slots) + bytes(len % layout.slots)
+    }
 }
 
 impl ArrayInfo {

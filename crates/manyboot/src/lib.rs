@@ -2,16 +2,7 @@
 //!
 //! A [`ClientKey`] encrypts and decrypts. A [`ServerKey`] holds no secret, and applies a [`Table`] to
 //! an [`EncryptedArray`]. Work runs on the threads of the current rayon pool.
-//!
-//! ```
-//! use manyboot::{Preset, Table};
-//!
-//! let (client, server) = manyboot::keygen(&Preset::named("lut4")?)?;
-//! let x = client.encrypt(&[-8, -1, 0, 7], -8..=7)?;
-//! let y = server.apply(&Table::from_fn(x.range(), |v| v.max(0))?, &x)?;
-//! assert_eq!(client.decrypt(&y)?, [0, 0, 0, 7]);
-//! # Ok::<(), manyboot::Error>(())
-//! ```
+//! `docs/rust.md` has examples.
 
 mod array;
 mod batch;
@@ -49,5 +40,11 @@ pub mod unstable {
     pub use crate::file::{Output, Overwrite, save_keys};
     pub use crate::keygen::server_key_for;
     pub use crate::preset::{check_strength, engine};
+    pub use crate::security::describe_security;
     pub use crate::server::{check_memory, evaluator};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

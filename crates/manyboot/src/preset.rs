@@ -7,6 +7,7 @@ use manyboot_engines::{Engine, Layout};
 
 use crate::definition::Definition;
 use crate::error::one_line;
+use crate::security::describe_security;
 use crate::{Error, KeySecurity, Result};
 
 /// The bits of security, and of failure probability, that make a preset secure.
@@ -115,10 +116,12 @@ impl Preset {
         )
     }
 
-    /// Whether it falls short of 128 bits of security or of a failure probability of 2^-128.
+    /// Whether it falls short of 128 bits of security by complete estimates, or of a failure
+    /// probability of 2^-128.
     pub fn is_weak(&self) -> bool {
         let secure = self.security_bits().is_some_and(|bits| bits >= SECURE_BITS);
-        !(secure && self.log2_failure() <= -SECURE_BITS)
+        let partial = self.keys().iter().any(|key| key.partial);
+        !(secure && !partial && self.log2_failure() <= -SECURE_BITS)
     }
 
     /// The size of a server key, without the header of its file.
@@ -178,12 +181,7 @@ pub fn check_strength(preset: &Preset) -> Result<()> {
     if preset.weak_allowed || !preset.is_weak() {
         return Ok(());
     }
-    let known = preset.keys().iter().filter_map(|key| key.bits).reduce(f64::min);
-    let security = match (preset.security_bits(), known) {
-        (Some(bits), _) => format!("{bits:.1} bits"),
-        (None, Some(bits)) if bits < SECURE_BITS => format!("at most {bits:.1} bits"),
-        _ => "not estimated".to_owned(),
-    };
+    let security = describe_security(&preset.keys());
     Err(Error::Weak(format!(
         "preset {} is weak: its security is {security} and a lookup fails with probability \
              2^{:.0}, where 128 bits and 2^-128 are needed",

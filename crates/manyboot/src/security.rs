@@ -6,6 +6,8 @@ use manyboot_engines::KeyUse;
 use manyboot_lattice::Distribution;
 use serde::Deserialize;
 
+use crate::preset::SECURE_BITS;
+
 /// What ring rotations are taken to cost a sparse key for which they were not estimated.
 const RING_MARGIN: f64 = 8.0;
 
@@ -17,6 +19,8 @@ struct Estimate {
     secret: Distribution,
     plain: f64,
     ring: Option<f64>,
+    #[serde(default)]
+    partial: bool,
 }
 
 impl Estimate {
@@ -55,14 +59,19 @@ pub struct KeySecurity {
     pub description: String,
     /// Bits of security, after ring rotations and rejection sampling, if an estimate is recorded.
     pub bits: Option<f64>,
+    /// Whether that estimate left out some attacks, so that the true figure may be lower.
+    pub partial: bool,
 }
 
 impl KeySecurity {
     pub(crate) fn of(engine: &'static str, key: &KeyUse) -> Self {
         let spec = key.spec;
         let margin = if spec.secret.weight().is_some() { RING_MARGIN } else { 0.0 };
-        let bits =
-            ESTIMATES.iter().filter(|e| e.covers(key)).map(|e| e.ring.unwrap_or(e.plain - margin));
+        let bits = |e: &Estimate| e.ring.unwrap_or(e.plain - margin) - key.rejection_bits;
+        let better = |a: &&Estimate, b: &&Estimate| {
+            b.partial.cmp(&a.partial).then(bits(a).total_cmp(&bits(b)))
+        };
+        let best = ESTIMATES.iter().filter(|e| e.covers(key)).max_by(better);
         Self {
             engine,
             role: key.role,
@@ -73,7 +82,21 @@ impl KeySecurity {
                 key.log2_modulus,
                 spec.log2_sigma
             ),
-            bits: bits.reduce(f64::max).map(|bits| bits - key.rejection_bits),
+            bits: best.map(bits),
+            partial: best.is_some_and(|e| e.partial),
         }
+    }
+}
+
+/// What is known of the security of the weakest of `keys`, in words.
+pub fn describe_security(keys: &[KeySecurity]) -> String {
+    let least = keys.iter().filter_map(|key| key.bits).reduce(f64::min);
+    match (least, keys.iter().all(|key| key.bits.is_some())) {
+        (Some(bits), true) if keys.iter().any(|key| key.partial) => {
+            format!("{bits:.1} bits (partial estimate)")
+        }
+        (Some(bits), true) => format!("{bits:.1} bits"),
+        (Some(bits), false) if bits < SECURE_BITS => format!("at most {bits:.1} bits"),
+        _ => "not estimated".to_owned(),
     }
 }

@@ -66,6 +66,9 @@ impl ServerKey {
         options: &Options,
     ) -> Result<Vec<EncryptedArray>> {
         let (lookup, results) = Lookup::new(self, tables, array, options)?;
+        check_memory(
+            results.iter().map(|result| result.facts.byte_len(&self.preset().layout())).sum(),
+        )?;
         let mut results: Vec<_> =
             results.into_iter().map(|info| EncryptedArray { info, batches: Vec::new() }).collect();
         lookup.run(array.batches.iter().map(Ok), |table, batch| {

@@ -8,6 +8,7 @@ use crate::encoding::Span;
 use crate::keygen::{Owner, isa, system_rng};
 use crate::plan::points_of;
 use crate::preset::engine;
+use crate::server::check_memory;
 use crate::{ClientKey, Error, Result};
 
 /// Far more inputs than any preset has.
@@ -145,13 +146,15 @@ impl ClientKey {
                 "the table's output {output} is outside the declared range {outputs}"
             )));
         }
+        let count = table.outputs.len().checked_div(table.len).unwrap_or(0);
+        check_memory(count * engine(self.preset()).encrypted_table_len().unwrap_or(0))?;
         let mut bytes = Vec::new();
         for points in points_of(table, inputs, &layout)? {
             let encrypted =
                 engine(self.preset()).encrypt_table(isa, &self.secrets, &points, &mut rng);
             bytes.extend(encrypted.map_err(Error::engine)?);
         }
-        let per_value = table.per_value.then(|| table.outputs.len() / table.len);
+        let per_value = table.per_value.then_some(count);
         let facts = EncryptedFacts { inputs, outputs, per_value };
         Ok(Table(Kind::Encrypted(Encrypted { owner: self.owner.clone(), facts, bytes })))
     }

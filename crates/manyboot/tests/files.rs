@@ -158,6 +158,24 @@ fn a_client_key_is_private_and_never_overwritten() {
     assert!(refusal(server.save(&path)).contains("is a client key"));
     assert!(refusal(client.encrypt(&[], 0..=1).unwrap().save(&path)).contains("is a client key"));
     assert_eq!(fs::read(&path).unwrap(), before);
+
+    let (damaged, late) = (directory.path().join("damaged"), directory.path().join("late"));
+    fs::write(&damaged, &before[3..]).unwrap();
+    assert!(refusal(server.save(&damaged)).contains("is a client key"));
+    let make_key_meanwhile = |_| late.exists() || client.save(&late).is_ok();
+    let (old, options) = (
+        ServerKey::load(directory.path().join("server")).unwrap(),
+        Options::new().progress(&make_key_meanwhile),
+    );
+    assert!(
+        refusal(old.apply_file(
+            &Table::new([0; 16]),
+            directory.path().join("fresh"),
+            &late,
+            &options
+        ))
+        .contains("is a client key")
+    );
     #[cfg(unix)]
     assert_eq!(
         std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777,

@@ -8,18 +8,32 @@ use common::refusal;
 use manyboot::{Error, Preset, Table};
 
 #[test]
-fn only_presets_named_as_weak_are_weak_and_the_rest_have_every_estimate() {
-    for preset in Preset::all().unwrap() {
+fn every_preset_for_users_has_an_estimate_for_each_key_and_fails_rarely() {
+    let for_users =
+        |preset: &Preset| !preset.name().starts_with("paper-") && preset.name() != "toy";
+    for preset in Preset::all().unwrap().into_iter().filter(for_users) {
         let name = preset.name();
-        assert_eq!(preset.is_weak(), name.starts_with("paper-") || name == "toy", "{name}");
-        if !preset.is_weak() {
-            assert!(
-                preset.keys().iter().all(|key| key.bits.is_some_and(|bits| bits >= 128.0)),
-                "{name}"
-            );
-            assert!(preset.log2_failure() <= -128.0, "{name}");
-        }
+        assert!(
+            preset.keys().iter().all(|key| key.bits.is_some_and(|bits| bits >= 128.0)),
+            "{name}"
+        );
+        assert!(preset.log2_failure() <= -128.0 && !preset.is_weak(), "{name}");
     }
+}
+
+#[test]
+fn the_papers_sets_are_weak_even_where_a_partial_estimate_passes() {
+    assert!(
+        Preset::all()
+            .unwrap()
+            .iter()
+            .filter(|preset| preset.name().starts_with("paper-"))
+            .all(Preset::is_weak)
+    );
+    assert!(
+        refusal(manyboot::keygen(&Preset::named("paper-bolt-g2").unwrap()))
+            .contains("134.1 bits (partial")
+    );
 }
 
 #[test]

@@ -45,9 +45,14 @@ pub fn run(args: Args) -> Result<()> {
         None if args.all_columns => Columns::All,
         None => Columns::Only,
     };
-    let numbers = read_numbers(&args.values, columns, range.clone())?;
+    let numbers = read_numbers(&args.values, columns, &range)?;
     encrypt(&numbers.values)?.reshape(&numbers.shape)?.save(&args.output)?;
     let (count, min, max) = (numbers.values.len(), range.start(), range.end());
-    note(format_args!("Encrypted {count} values, declared {min} to {max}."));
+    let under = if numbers.header.len() == 1 {
+        format!(" under {}", numbers.header[0])
+    } else {
+        String::new()
+    };
+    note(format_args!("Encrypted {count} values{under}, declared {min} to {max}."));
     Ok(())
 }

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use manyboot::Preset;
+use manyboot::unstable::describe_security;
 use serde_json::{Value, json};
 
 use crate::options::find_preset;
@@ -44,16 +45,16 @@ pub fn run(args: Args) -> Result<()> {
     print_table(&[vec![titles.map(str::to_owned)], presets.iter().map(row).collect()].concat())?;
     if args.name.is_some() {
         let key = |key: manyboot::KeySecurity| {
-            [format!("{} {} key", key.engine, key.role), security(key.bits), key.description]
+            [
+                format!("{} {} key", key.engine, key.role),
+                describe_security(std::slice::from_ref(&key)),
+                key.description,
+            ]
         };
         print("")?;
         print_table(&presets[0].keys().into_iter().map(key).collect::<Vec<_>>())?;
     }
     Ok(())
-}
-
-fn security(bits: Option<f64>) -> String {
-    bits.map_or("not estimated".to_owned(), |bits| format!("{bits:.1} bits"))
 }
 
 fn row(preset: &Preset) -> [String; 10] {
@@ -63,7 +64,7 @@ fn row(preset: &Preset) -> [String; 10] {
         preset.bits().to_string(),
         rounded(preset.norm(), 2).to_string(),
         preset.batch_size().to_string(),
-        security(preset.security_bits()),
+        describe_security(&preset.keys()),
         format!("2^{:.0}", preset.log2_failure()),
         megabytes(preset.server_key_bytes()),
         megabytes(preset.memory_bytes()),
@@ -73,7 +74,7 @@ fn row(preset: &Preset) -> [String; 10] {
 
 fn entry(preset: &Preset) -> Value {
     let bits = |bits: Option<f64>| bits.map(|bits| rounded(bits, 2));
-    let key = |key: manyboot::KeySecurity| json!({ "engine": key.engine, "role": key.role, "description": key.description, "security_bits": bits(key.bits) });
+    let key = |key: manyboot::KeySecurity| json!({ "engine": key.engine, "role": key.role, "description": key.description, "security_bits": bits(key.bits), "partial": key.partial });
     json!({
         "name": preset.name(),
         "engine": preset.engine(),

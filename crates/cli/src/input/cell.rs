@@ -22,7 +22,9 @@ pub fn is_data(cell: &str) -> bool {
     let marker =
         MISSING.iter().chain(&["true", "false"]).any(|word| cell.eq_ignore_ascii_case(word));
     let wordless = !cell.contains(char::is_alphabetic) && cell.contains(|c| !"#=_*".contains(c));
-    wordless || garbled || spreadsheet_error || marker || cell.parse::<f64>().is_ok()
+    // After a stray quote, one cell holds the rows below it.
+    let runs_on = cell.lines().skip(1).any(|line| line.trim().starts_with(char::is_numeric));
+    wordless || runs_on || garbled || spreadsheet_error || marker || cell.parse::<f64>().is_ok()
 }
 
 /// The integer in a cell, also if it is written as `3.0`, `3,0` or `3e0`.

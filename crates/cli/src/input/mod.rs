@@ -3,12 +3,14 @@
 mod cell;
 mod csv;
 mod npy;
+mod rows;
 mod table;
 
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use self::csv::Csv;
 use anyhow::{Context, Result, bail, ensure};
 pub use table::read_table;
 
@@ -18,6 +20,8 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 pub struct Numbers {
     pub shape: Vec<usize>,
     pub values: Vec<i64>,
+    /// The cells that were taken for their header, quoted.
+    pub header: Vec<String>,
 }
 
 /// Which cells of a CSV file to take.
@@ -36,22 +40,22 @@ pub fn is_npy(path: &Path) -> bool {
 }
 
 /// Reads a CSV or `.npy` file of integers in `range`.
-pub fn read_numbers(path: &Path, columns: Columns, range: RangeInclusive<i64>) -> Result<Numbers> {
-    let read = || {
-        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
-        let too_large = "the file is larger than the limit of 1 GiB: split it";
-        ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, too_large);
-        ensure!(
-            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES,
-            too_large
-        );
-        match (is_npy(path), columns) {
-            (true, Columns::Named(_)) => bail!("a .npy array has no named columns"),
-            (true, _) => npy::read(&bytes, &range),
-            (false, _) => csv::read(&encoding_rs::UTF_8.decode(&bytes).0, columns, &range),
-        }
+pub fn read_numbers(path: &Path, columns: Columns, range: &RangeInclusive<i64>) -> Result<Numbers> {
+    let read = || match (is_npy(path), columns) {
+        (true, Columns::Named(_)) => bail!("a .npy array has no named columns"),
+        (true, _) => npy::read(&read_bytes(path)?, range),
+        (false, _) => Csv::new(&read_bytes(path)?)?.read(columns, range),
     };
     read().with_context(|| format!("{path:?}"))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+    // A pipe has no length until it has been read.
+    let fits = file.metadata()?.len() <= MAX_FILE_BYTES
+        && file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES;
+    ensure!(fits, "the file is larger than the limit of 1 GiB: split it");
+    Ok(bytes)
 }
 
 fn check_range(value: i128, range: &RangeInclusive<i64>) -> Result<i64> {

@@ -8,9 +8,28 @@ use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 use super::cell::quoted;
 use super::{Numbers, check_range, whole};
 
+/// NumPy's own limit on a header.
+const MAX_HEADER_BYTES: usize = 10_000;
+/// A plain array has a dictionary and a shape. The parser's time doubles with each nested bracket.
+const MAX_BRACKETS: usize = 6;
+
+/// Whether the header can be handed to the parser, which trusts its length and its depth.
+fn has_plain_header(bytes: &[u8]) -> bool {
+    let header = match bytes.get(6..) {
+        Some([1, _, a, b, rest @ ..]) => rest.get(..u16::from_le_bytes([*a, *b]).into()),
+        Some([_, _, a, b, 0, 0, rest @ ..]) => rest.get(..u16::from_le_bytes([*a, *b]).into()),
+        _ => None,
+    };
+    let brackets = |header: &[u8]| header.iter().filter(|byte| b"([{".contains(byte)).count();
+    header
+        .is_some_and(|header| header.len() <= MAX_HEADER_BYTES && brackets(header) <= MAX_BRACKETS)
+}
+
 pub fn read(bytes: &[u8], range: &RangeInclusive<i64>) -> Result<Numbers> {
-    let file =
-        NpyFile::new(bytes).ok().context("this is not a .npy array, or its header is damaged")?;
+    let file = has_plain_header(bytes)
+        .then(|| NpyFile::new(bytes).ok())
+        .flatten()
+        .context("this is not a .npy array of numbers, or its header is damaged")?;
     let count = file.shape().iter().try_fold(1u64, |count, &len| count.checked_mul(len));
     ensure!(count.is_some_and(|count| count <= bytes.len() as u64), "the array is truncated");
     let DType::Plain(kind) = file.dtype() else { bail!("the array holds records, not integers") };
@@ -29,7 +48,7 @@ pub fn read(bytes: &[u8], range: &RangeInclusive<i64>) -> Result<Numbers> {
         (TypeChar::Float, 8) => convert(file, range, whole),
         _ => bail!("the array has the type {}, not an integer type", quoted(&kind.to_string())),
     }?;
-    Ok(Numbers { shape, values })
+    Ok(Numbers { shape, values, header: Vec::new() })
 }
 
 /// The elements in row-major order.

@@ -3,10 +3,12 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use manyboot::Table;
 
-use super::{Columns, Numbers, read_numbers};
+use super::{Columns, Csv, Numbers, is_npy, npy, read_bytes};
+
+const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
 /// Reads a table for `inputs`, and for so many `values` if that is known.
 pub fn read_table(
@@ -14,36 +16,61 @@ pub fn read_table(
     inputs: &RangeInclusive<i64>,
     values: Option<usize>,
 ) -> Result<Table> {
-    let Numbers { shape, values: cells } = read_numbers(path, Columns::All, i64::MIN..=i64::MAX)?;
     let span = i128::from(*inputs.end()) - i128::from(*inputs.start()) + 1;
+    let read = || {
+        if is_npy(path) {
+            return by_shape(npy::read(&read_bytes(path)?, &ANY)?, span, values);
+        }
+        let csv = Csv::new(&read_bytes(path)?)?;
+        if !csv.has_column("input") {
+            return by_shape(csv.read(Columns::All, &ANY)?, span, values);
+        }
+        let column = |name| csv.read(Columns::Named(name), &ANY).map(|numbers| numbers.values);
+        let mut pairs: Vec<_> = column("input")?.into_iter().zip(column("output")?).collect();
+        pairs.sort_unstable();
+        from_pairs(&pairs)
+    };
+    read().with_context(|| format!("{path:?}"))
+}
+
+/// For inputs that `span` so many values.
+fn by_shape(
+    Numbers { shape, values: cells, header }: Numbers,
+    span: i128,
+    values: Option<usize>,
+) -> Result<Table> {
     let columns = shape.last().copied().unwrap_or(1);
-    if shape.len() < 2
-        || cells.len() <= columns
-        || (columns == 1 && (span != 1 || values != Some(cells.len())))
-    {
+    let one_for_each =
+        span == columns as i128 && values.is_none_or(|count| count * columns == cells.len());
+    if shape.len() < 2 || cells.len() <= columns || (columns == 1 && !one_for_each) {
         return Ok(Table::new(cells));
     }
     if columns != 2 || shape.len() > 2 {
         return Ok(Table::per_value(cells, columns)?);
     }
-    let mut pairs: Vec<(i64, i64)> = cells.chunks(2).map(|pair| (pair[0], pair[1])).collect();
-    pairs.sort_unstable();
-    let gap = pairs.windows(2).find(|two| two[0].0.checked_add(1) != Some(two[1].0));
-    let one_for_each = span == 2 && values.is_none_or(|count| count == pairs.len());
-    match (gap, one_for_each) {
-        (None, false) => {
-            Ok(Table::new(pairs.iter().map(|pair| pair.1).collect::<Vec<_>>())
-                .starting_at(pairs[0].0))
+    let pairs: Vec<(i64, i64)> = cells.chunks(2).map(|pair| (pair[0], pair[1])).collect();
+    let hint = "for inputs and outputs, head the columns input and output";
+    match (from_pairs(&pairs), one_for_each) {
+        (Err(_), true) => Ok(Table::per_value(cells, 2)?),
+        (Ok(_), true) => bail!(
+            "its two columns could be read in two ways: {hint}, and for a table for each value, give \
+             a .npy array of shape (values, 1, 2)"
+        ),
+        (table, false) => {
+            let decimal = header.len() < 2 && pairs.iter().all(|pair| pair.1 == 0);
+            ensure!(
+                !decimal,
+                "its commas could be decimal marks: leave out the decimals or, {hint}"
+            );
+            table.context(format!("it has two columns ({hint})"))
         }
-        (Some(_), true) => Ok(Table::per_value(cells, 2)?),
-        (None, true) => bail!(
-            "{path:?} could hold inputs and outputs, or a table for each value: give the outputs alone \
-             for the first, or a .npy array of shape (values, 1, 2) for the second"
-        ),
-        (Some(two), false) => bail!(
-            "{path:?} has two columns, but the first does not list each input once: {} is followed by {}",
-            two[0].0,
-            two[1].0
-        ),
     }
+}
+
+fn from_pairs(pairs: &[(i64, i64)]) -> Result<Table> {
+    if let Some(two) = pairs.windows(2).find(|two| two[0].0.checked_add(1) != Some(two[1].0)) {
+        bail!("the inputs are not consecutive: {} is followed by {}", two[0].0, two[1].0);
+    }
+    let outputs: Vec<i64> = pairs.iter().map(|pair| pair.1).collect();
+    Ok(Table::new(outputs).starting_at(pairs.first().context("the table has no rows")?.0))
 }

@@ -140,10 +140,14 @@ impl Reader {
     }
 }
 
-/// Whether a file calls itself a client key, whatever its version or its state.
-pub fn holds_secret(path: &Path) -> bool {
-    let kind = |(.., metadata): (_, _, _, Metadata)| metadata.metadata().clone()?.remove("kind");
-    read_head(path).ok().and_then(kind).is_some_and(|kind| kind == Kind::ClientKey.name())
+/// Whether a file calls itself a client key. The header is searched, not parsed, so that a key of
+/// another version, or a damaged one, is still known for what it is.
+pub fn holds_secret(path: &Path) -> Result<bool> {
+    let mut head = Zeroizing::new(Vec::with_capacity(2 * MAX_HEADER_LEN as usize));
+    let file = File::open(path).map_err(Error::io(path))?;
+    file.take(MAX_HEADER_LEN).read_to_end(&mut head).map_err(Error::io(path))?;
+    let mark = format!("\"{}\"", Kind::ClientKey.name());
+    Ok(head.windows(mark.len()).any(|bytes| bytes == mark.as_bytes()))
 }
 
 /// The open file, its length, its bytes before the sections, and what they say.

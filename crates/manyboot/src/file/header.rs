@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::de::DeserializeOwned;
 
 use crate::array::{Facts, count_values};
-use crate::batch::Batch;
+
 use crate::encoding::Span;
 use crate::error::one_line;
 use crate::keygen::Owner;
@@ -95,16 +95,7 @@ impl Header {
                 vec![named("user", layout.user_key.dimension()), named("packed", packed)]
             }
             Kind::ServerKey => preset.sections(),
-            Kind::Array(facts) => {
-                let len: usize = facts.shape.iter().product();
-                let bytes = |count| {
-                    if count == 0 { 0 } else { Batch::byte_len(&layout, facts.form, count) }
-                };
-                vec![named(
-                    "values",
-                    len / layout.slots * bytes(layout.slots) + bytes(len % layout.slots),
-                )]
-            }
+            Kind::Array(facts) => vec![named("values", facts.byte_len(&layout))],
             Kind::Table(facts) => {
                 let len = engine(preset).encrypted_table_len().unwrap_or(0);
                 vec![named("tables", facts.per_value.unwrap_or(1) * len)]

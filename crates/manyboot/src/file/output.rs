@@ -1,6 +1,6 @@
 //! Writing a file all at once or not at all.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -17,6 +17,21 @@ pub enum Overwrite {
     ExceptSecrets,
     /// Any.
     Anything,
+}
+
+impl Overwrite {
+    fn check(self, path: &Path) -> Result<()> {
+        let Ok(existing) = path.metadata() else { return Ok(()) };
+        let problem = match self {
+            _ if !existing.is_file() => "is not a regular file, so it cannot be replaced",
+            Self::Nothing => "already exists, and is not overwritten unasked",
+            Self::ExceptSecrets if holds_secret(path)? => {
+                "is a client key, and is not overwritten unasked"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::file(path, problem))
+    }
 }
 
 /// A file that appears under its name only when it is committed.
@@ -50,17 +65,7 @@ impl Output {
         overwrite: Overwrite,
         options: &atomic_write_file::OpenOptions,
     ) -> Result<Self> {
-        if let Ok(existing) = path.metadata() {
-            if !existing.is_file() {
-                return Err(Error::file(path, "is not a regular file, so it cannot be replaced"));
-            }
-            if overwrite == Overwrite::Nothing {
-                return Err(Error::file(path, "already exists, and is not overwritten unasked"));
-            }
-            if overwrite == Overwrite::ExceptSecrets && holds_secret(path) {
-                return Err(Error::file(path, "is a client key, and is not overwritten unasked"));
-            }
-        }
+        overwrite.check(path)?;
         Ok(Self {
             file: options.open(path).map_err(Error::io(path))?,
             path: path.to_owned(),
@@ -75,15 +80,11 @@ impl Output {
 
     /// Puts the file in its place.
     pub fn commit(self) -> Result<()> {
+        self.file.sync_all().map_err(Error::io(&self.path))?;
+        // Again, since the job may have been long. Claiming the name settles a race for it.
+        self.overwrite.check(&self.path)?;
         if self.overwrite == Overwrite::Nothing {
-            // Claiming the name settles a race with another writer.
-            self.file.sync_all().map_err(Error::io(&self.path))?;
-            std::fs::File::create_new(&self.path).map_err(|cause| match cause.kind() {
-                ErrorKind::AlreadyExists => {
-                    Error::file(&self.path, "was made by another writer meanwhile")
-                }
-                _ => Error::io(&self.path)(cause),
-            })?;
+            std::fs::File::create_new(&self.path).map_err(Error::io(&self.path))?;
         }
         self.file.commit().map_err(Error::io(&self.path))
     }

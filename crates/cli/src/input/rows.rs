@@ -1,0 +1,75 @@
+//! Cutting CSV text into numbered rows.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::cell::{clean, is_data, quoted};
+
+/// On a tie the later one wins: where another separator appears, commas are decimal marks.
+const SEPARATORS: [u8; 4] = *b",|;\t";
+const SAMPLE_ROWS: usize = 1000;
+
+/// A row that has a cell that is not empty.
+pub struct Row {
+    pub line: usize,
+    /// Written as `""`, which is how a missing value in a single column is saved.
+    quoted_empty: bool,
+    pub record: StringRecord,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.record.get(column).map_or("", clean)
+    }
+
+    /// The columns and the text of the cells that are not empty.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.record.iter().map(clean).enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.quoted_empty || self.cells().any(|(_, cell)| is_data(cell))
+    }
+
+    pub fn listed(&self) -> String {
+        self.cells().take(20).map(|(_, cell)| quoted(cell)).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The parser cannot fail on a string when rows may differ in length.
+pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+    // The parser's own count of lines misses empty ones, and lags after CRLF.
+    let (mut counted, mut line) = (0, 1);
+    let number = move |record: StringRecord| {
+        let from = record.position().map_or(0, |position| position.byte() as usize);
+        let start =
+            from + text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        let passed = &text[counted..start];
+        line += passed.matches('\n').count().max(passed.matches('\r').count());
+        counted = start;
+        Row {
+            line,
+            quoted_empty: record.len() == 1
+                && record[0].is_empty()
+                && text[start..].starts_with('"'),
+            record,
+        }
+    };
+    reader
+        .into_records()
+        .flatten()
+        .map(number)
+        .filter(|row| row.quoted_empty || row.cells().next().is_some())
+}
+
+/// The separator that splits the most rows.
+pub fn separator(text: &str) -> u8 {
+    let splits = |&separator: &u8| {
+        rows(text, separator).take(SAMPLE_ROWS).filter(|row| row.record.len() > 1).count()
+    };
+    SEPARATORS.into_iter().max_by_key(splits).unwrap_or(b',')
+}
