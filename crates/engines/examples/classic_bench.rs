@@ -82,11 +82,7 @@ fn encrypt(points: &[u32], secret: &GlweSecret, rng: &mut SecretRng) -> LweBatch
     let dimension = secret.coefficients().len();
     let mut batch = LweBatch::zeroed(dimension, points.len());
     batch.words_mut().fill_with(|| rng.word() as u32);
-    let shifts =
-        batch.phases(secret).into_iter().zip(points).map(|(phase, x)| x.wrapping_sub(phase));
-    batch
-        .rows_mut()
-        .zip(shifts)
-        .for_each(|(row, x)| row[dimension] = row[dimension].wrapping_add(x));
+    let phases = batch.phases(secret);
+    batch.add_to_bodies(points.iter().zip(phases).map(|(point, phase)| point.wrapping_sub(phase)));
     batch
 }

@@ -110,7 +110,7 @@ impl Gate {
 fn combine(terms: &[(i32, &LweBatch)], constant: u32) -> LweBatch {
     let (dimension, count) = (terms[0].1.dimension(), terms[0].1.count());
     let mut sum = LweBatch::zeroed(dimension, count);
-    sum.rows_mut().for_each(|row| row[dimension] = constant);
+    sum.add_to_bodies(std::iter::repeat(constant));
     for &(weight, term) in terms {
         for (sum, word) in sum.words_mut().iter_mut().zip(term.words()) {
             *sum = sum.wrapping_add(word.wrapping_mul(weight as u32));

@@ -35,23 +35,13 @@ use manyboot_lattice::{GlweSecret, SecretRng};
 use manyboot_ring::simd::Isa;
 
 use self::rotation::Method;
+use crate::check::require;
 use crate::{Engine, Error, Evaluator, KeyUse, Layout, Progress, Secrets, Stage};
 
 /// Values that are streamed at a time: enough for the groups of many threads.
 const SLOTS: usize = 1024;
 
 impl Params {
-    /// Makes the sections of a server key for the ciphertexts of an existing `user` secret.
-    ///
-    /// # Panics
-    ///
-    /// Unless the secret has the shape of [`Layout::user_key`].
-    pub fn generate_under(&self, isa: Isa, user: &GlweSecret, rng: &mut SecretRng) -> Vec<Vec<u8>> {
-        let key = self.user_key();
-        assert_eq!((user.degree(), user.coefficients().len()), (key.degree, key.dimension()));
-        keygen::Keyring::around(self, user, rng).encrypt(self, isa, rng)
-    }
-
     /// The variance of a result of [`Bootstrapper::bootstrap`], on the torus.
     pub fn bootstrap_variance(&self) -> f64 {
         noise::rotation(self) + noise::key_switch(self) + noise::modulus_switch(self)
@@ -115,7 +105,10 @@ impl Engine for Params {
         user: &GlweSecret,
         rng: &mut SecretRng,
     ) -> Result<Vec<Vec<u8>>, Error> {
-        Ok(self.generate_under(isa, user, rng))
+        let key = self.user_key();
+        let fits = (user.degree(), user.coefficients().len()) == (key.degree, key.dimension());
+        require(fits, "the secret has another rank or degree than these parameters")?;
+        Ok(keygen::Keyring::around(self, user, rng).encrypt(self, isa, rng))
     }
 
     fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator> {

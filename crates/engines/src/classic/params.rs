@@ -6,6 +6,7 @@ use manyboot_ring::lanewise::Montgomery;
 use manyboot_ring::modular::Modulus;
 use serde::{Deserialize, Serialize};
 
+use super::switch;
 use crate::check::{power_of_two, require, within};
 use crate::{Engine, Error};
 
@@ -102,6 +103,8 @@ impl Params {
         let (keys, batch) = params.memory();
         let fits = stored + keys + batch <= MAX_MEMORY;
         require(fits, "a lookup would take more than 64 GiB of memory")?;
+        let quick = switch::mask_bytes(&params) <= MAX_MEMORY;
+        require(quick, "the key switch's masks would pass 64 GiB: lower key_switch.base_log")?;
         Ok(params)
     }
 

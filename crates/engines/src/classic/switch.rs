@@ -74,11 +74,15 @@ pub fn stored_len(params: &Params) -> usize {
     Seeded::SEED_LEN + all_rows(params) * params.bodies * params.key_switch.width()
 }
 
+/// The bytes of all masks, which key generation must draw.
+pub fn mask_bytes(params: &Params) -> usize {
+    all_rows(params) * mask_len(params) * size_of::<u64>()
+}
+
 /// 64-bit words of the masks that a [`Key`] keeps, and of its bodies.
 pub fn expanded_lens(params: &Params) -> [usize; 2] {
-    let masks = all_rows(params) * mask_len(params);
-    let kept = if masks * size_of::<u64>() <= MAX_KEPT { masks } else { 0 };
-    [kept, all_rows(params) * params.bodies]
+    let kept = if mask_bytes(params) <= MAX_KEPT { mask_bytes(params) } else { 0 };
+    [kept / size_of::<u64>(), all_rows(params) * params.bodies]
 }
 
 /// The key: each row holds one coefficient of each body's accumulator secret, times its weight.

@@ -57,9 +57,10 @@ fn offsets_give_later_entries_and_wrap_negated() {
 fn the_companion_works_at_full_size_under_a_secret_that_exists() {
     let mut rig = Rig::new(shrunk(companion(4)), fastest());
     let params = Params::new(companion(4)).unwrap();
+    assert!(params.generate_for(fastest(), &rig.secrets.user, &mut rig.rng).is_err());
     rig.layout = params.layout();
     rig.secrets.user = GlweSecret::sample(&rig.layout.user_key, &mut rig.rng);
-    let sections = params.generate_under(fastest(), &rig.secrets.user, &mut rig.rng);
+    let sections = params.generate_for(fastest(), &rig.secrets.user, &mut rig.rng).unwrap();
     rig.evaluator = params.evaluator(fastest(), Arc::new(sections));
     rig.check_lookups(16, "companion");
 }

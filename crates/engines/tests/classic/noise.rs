@@ -3,9 +3,9 @@
 use manyboot_engines::classic::{Literal, Params, companion, preset};
 use manyboot_engines::statistics::{log2_failure, mean_square};
 use manyboot_engines::{Engine, sparse};
-use manyboot_lattice::{Distribution, SecretRng};
+use manyboot_lattice::{Distribution, SecretRng, torus};
 
-use crate::rig::{Rig, fastest, shapes, shrunk};
+use crate::rig::{Rig, fastest, paper, shapes, shrunk};
 
 fn failure(params: &Params, input_variance: f64) -> f64 {
     let variance = params.norm.powi(2) * input_variance + params.packing_variance();
@@ -24,12 +24,29 @@ fn every_stage_has_the_noise_of_its_formula() {
         for (index, stage) in runs[0].iter().enumerate() {
             let errors: Vec<f64> = runs.iter().flat_map(|run| run[index].errors.clone()).collect();
             let ratio = mean_square(&errors) / stage.predicted;
-            println!("{name}, {}: {ratio:.2}", stage.name);
             assert!((0.75..1.25).contains(&ratio), "{name}, {}: {ratio}", stage.name);
             predicted += stage.predicted;
         }
         let total = params.packing_variance() + params.output_variance();
         assert!((predicted / total - 1.0).abs() < 1e-9);
+    }
+}
+
+/// Equal values and a step table are the worst case for noise that results have in common.
+#[test]
+fn sums_of_results_have_the_noise_of_independent_terms() {
+    const TERMS: usize = 8;
+    let mut binary = paper("m2-r8");
+    binary.accumulator.secret = Distribution::Binary;
+    for literal in [companion(2), paper("g1"), binary] {
+        let mut rig = Rig::new(shrunk(literal), fastest());
+        let step: Vec<u32> = (0..rig.layout.table_len).map(|value| u32::from(value > 0)).collect();
+        let inputs = rig.encrypt(&[0; 200 * TERMS]);
+        let phases = rig.lookup(&inputs, &step, &[0])[0].phases(&rig.secrets.user);
+        let errors: Vec<f64> = phases.into_iter().map(torus::from_u32).collect();
+        let sums: Vec<f64> = errors.chunks(TERMS).map(|terms| terms.iter().sum()).collect();
+        let growth = mean_square(&sums) / mean_square(&errors) / TERMS as f64;
+        assert!((0.7..1.3).contains(&growth), "{growth}");
     }
 }
 

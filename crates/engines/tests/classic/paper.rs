@@ -171,3 +171,9 @@ fn every_set_is_right_and_within_its_bound_at_full_size() {
         check_set(name, paper(name), if name.starts_with('m') { 640 } else { 128 });
     }
 }
+
+#[test]
+#[ignore = "takes over a minute"]
+fn the_bound_holds_on_a_larger_sample() {
+    ["m3", "m4-r4"].into_iter().for_each(|name| check_set(name, paper(name), 6400));
+}

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use manyboot_engines::classic::{Bootstrapper, CommonLwe, Literal, Params, Product, companion};
+use manyboot_engines::classic::{
+    Bootstrapper, CommonLwe, KeySwitch, Literal, Params, Product, companion,
+};
 use manyboot_engines::{Engine, Tables};
 use manyboot_lattice::{Distribution, Gadget, LweBatch, SecretRng};
 
@@ -12,8 +14,10 @@ use crate::rig::{Rig, fastest, paper, shapes, shrunk};
 fn bad_parameters_are_refused_by_name() {
     const PRIME: u64 = (1 << 27) - 2047;
     const HUGE: Gadget = Gadget { base_log: 20, levels: usize::MAX };
+    const WIDE: KeySwitch =
+        KeySwitch { log2_modulus: 48, precision: 48, base_log: 12, tabulated: true };
     type Change = fn(&mut Literal);
-    let cases: [(Change, &str); 24] = [
+    let cases: [(Change, &str); 25] = [
         (|l| l.bits = 0, "bits is 0"),
         (|l| l.bits = 9, "bits is 9"),
         (|l| l.norm = f64::NAN, "norm is NaN"),
@@ -37,7 +41,14 @@ fn bad_parameters_are_refused_by_name() {
         (|l| l.key_switch.log2_modulus = 64, "key_switch.log2_modulus is 64"),
         (|l| l.key_switch.precision = 15, "key_switch.precision is 15"),
         (|l| l.key_switch.base_log = 0, "key_switch.base_log is 0"),
-        (|l| (l.bodies, l.input.rank) = (32, 4096), "64 GiB"),
+        (|l| (l.bodies, l.input.rank) = (32, 4096), "64 GiB of memory"),
+        (
+            |l| {
+                l.input.rank = 4096;
+                l.key_switch = WIDE
+            },
+            "masks would pass 64 GiB",
+        ),
     ];
     for (change, expected) in cases {
         let mut literal = paper("g1");

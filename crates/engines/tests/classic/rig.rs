@@ -104,10 +104,7 @@ impl Rig {
         let mut batch = LweBatch::zeroed(self.layout.user_key.dimension(), points.len());
         batch.words_mut().fill_with(|| self.rng.word() as u32);
         let phases = batch.phases(&self.secrets.user);
-        for (row, (point, phase)) in batch.rows_mut().zip(points.iter().zip(phases)) {
-            let body = row.last_mut().unwrap();
-            *body = body.wrapping_add(point.wrapping_sub(phase));
-        }
+        batch.add_to_bodies(points.iter().zip(phases).map(|(x, phase)| x.wrapping_sub(phase)));
         batch
     }
 
