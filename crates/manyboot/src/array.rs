@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::batch::Batch;
 use crate::encoding::Span;
 use crate::keygen::Owner;
+use crate::linear::Bounds;
 use crate::preset::SECURE_BITS;
 use crate::{Error, KeyId, Preset, Result};
 
@@ -53,6 +54,9 @@ pub(crate) struct Facts {
     pub from_zero: Option<usize>,
     /// See [`ArrayInfo::noise`].
     pub noise: f64,
+    /// Whether the values come straight from encryption or a lookup, so that their masks tell which
+    /// of them share noise.
+    pub direct: bool,
 }
 
 impl Facts {
@@ -149,9 +153,15 @@ pub(crate) fn count_values(shape: &[usize]) -> Result<usize> {
 pub struct EncryptedArray {
     pub(crate) info: ArrayInfo,
     pub(crate) batches: Vec<Batch>,
+    /// For each value, if arithmetic has told more about it than `info` holds; else empty.
+    pub(crate) bounds: Vec<Bounds>,
 }
 
 impl EncryptedArray {
+    pub(crate) fn new(info: ArrayInfo, batches: Vec<Batch>) -> Self {
+        Self { info, batches, bounds: Vec::new() }
+    }
+
     /// The same values in another shape.
     pub fn reshape(mut self, shape: &[usize]) -> Result<Self> {
         check_shape(shape, self.len())?;

@@ -81,6 +81,7 @@ impl ClientKey {
             range,
             from_zero: (range.min == 0).then_some(range.len()),
             noise: (fresh_variance(&layout) / self.preset().output_variance()).sqrt(),
+            direct: true,
         };
         let encryptor = Encryptor::new(isa()?, fresh_format(&layout), &self.secrets.user);
         let batch = |values: &[i64]| {
@@ -89,7 +90,7 @@ impl ClientKey {
             Batch::encrypt(&layout, &encryptor, &points, &mut rng)
         };
         let batches = values.chunks(layout.slots).map(batch).collect();
-        Ok(EncryptedArray { info: ArrayInfo { owner: self.owner.clone(), facts }, batches })
+        Ok(EncryptedArray::new(ArrayInfo { owner: self.owner.clone(), facts }, batches))
     }
 
     fn check_decryptable(&self, info: &ArrayInfo) -> Result<()> {

@@ -42,24 +42,16 @@ impl ServerKey {
         };
         let (info, layout) = (self.check_gate(gate, operands)?, self.preset().layout());
         let route = Route::new(self, info.len(), None, EngineChoice::Auto)?;
+        let unpacked =
+            operands.iter().map(|operand| operand.unpacked()).collect::<Result<Vec<_>>>()?;
         let batch = |index: usize| {
-            let unpacked =
-                operands.iter().map(|operand| operand.batches[index].unpacked(&layout).ok());
-            let unpacked: Vec<_> = unpacked.collect::<Option<_>>().ok_or_else(|| {
-                Error::Array(
-                    "the compact form allows only lookups and decryption, not gates".into(),
-                )
-            })?;
-            let inputs: Vec<_> = unpacked.iter().map(AsRef::as_ref).collect();
+            let inputs: Vec<_> = unpacked.iter().map(|batches| &*batches[index]).collect();
             let evaluator = self.prepared(route.engine(index * layout.slots))?;
             gate.apply(evaluator, &layout, &inputs, &|_| true)
                 .map(Batch::Full)
                 .map_err(Error::engine)
         };
-        Ok(EncryptedArray {
-            info,
-            batches: (0..operands[0].batches.len()).map(batch).collect::<Result<_>>()?,
-        })
+        Ok(EncryptedArray::new(info, (0..unpacked[0].len()).map(batch).collect::<Result<_>>()?))
     }
 
     /// What the result will be. Operands may be correlated, so their noise adds up.
@@ -94,6 +86,7 @@ impl ServerKey {
                 range: BIT,
                 from_zero: None,
                 noise,
+                direct: gate.lookups().len() == 1,
             };
             ArrayInfo { owner: self.owner.clone(), facts }
         };

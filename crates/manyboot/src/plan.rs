@@ -61,6 +61,7 @@ pub fn plan<'a>(
                 .from_zero
                 .filter(|&len| range.min >= 0 && (range.max as u64) < len as u64),
             noise: 1.0,
+            direct: true,
         };
         results.push(ArrayInfo { owner: array.owner.clone(), facts });
     }

@@ -4,7 +4,7 @@ use crate::table::Kind;
 use crate::{ArrayInfo, EngineChoice, Error, Form, Options, Result, ServerKey, Table};
 
 /// The time of a word of an accumulator in one sparse pass, over that in one classic step. Measured.
-const SPARSE_COST: f64 = 2.05;
+const SPARSE_COST: f64 = 2.15;
 /// What a sparse batch costs if its key must be expanded first, over its usual cost. Measured.
 const COLD_START: f64 = 1.4;
 

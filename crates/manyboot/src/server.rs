@@ -70,7 +70,7 @@ impl ServerKey {
             results.iter().map(|result| result.facts.byte_len(&self.preset().layout())).sum(),
         )?;
         let mut results: Vec<_> =
-            results.into_iter().map(|info| EncryptedArray { info, batches: Vec::new() }).collect();
+            results.into_iter().map(|info| EncryptedArray::new(info, Vec::new())).collect();
         lookup.run(array.batches.iter().map(Ok), |table, batch| {
             results[table].batches.push(batch);
             Ok(())

@@ -21,7 +21,7 @@ impl EncryptedArray {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (info, batches) = ArrayReader::open(path.as_ref())?;
         check_memory(batches.reader.file_len as usize)?;
-        Ok(Self { info, batches: batches.collect::<Result<_>>()? })
+        Ok(Self::new(info, batches.collect::<Result<_>>()?))
     }
 }
 

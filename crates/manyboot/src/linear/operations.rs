@@ -1,0 +1,200 @@
+//! The operations, each as the terms of one value of its result.
+
+use super::ClearArray;
+use super::combine::combine;
+use super::shapes::{along, broadcast, source};
+use crate::array::check_shape;
+use crate::{EncryptedArray, Error, Result, ServerKey, Table};
+
+/// Arithmetic and rearrangement, with NumPy's broadcasting. Results are in the full form.
+///
+/// Each value's range and noise are tracked. They may grow freely, but a lookup or a decryption that
+/// could then be wrong is refused.
+impl EncryptedArray {
+    /// `self + other`.
+    pub fn add(&self, other: &Self) -> Result<Self> {
+        self.weighted_sum(1, other, 1, 0)
+    }
+
+    /// `self - other`.
+    pub fn sub(&self, other: &Self) -> Result<Self> {
+        self.weighted_sum(1, other, -1, 0)
+    }
+
+    /// `self + other`.
+    pub fn add_clear(&self, other: impl Into<ClearArray>) -> Result<Self> {
+        self.with_clear(other.into(), |clear| (1, clear))
+    }
+
+    /// `self * other`, place by place.
+    pub fn mul_clear(&self, other: impl Into<ClearArray>) -> Result<Self> {
+        self.with_clear(other.into(), |clear| (clear, 0))
+    }
+
+    /// The product of the last axis by a vector or a matrix: NumPy's `self @ weights`.
+    pub fn matmul(&self, weights: impl Into<ClearArray>) -> Result<Self> {
+        let ClearArray { shape, values } = weights.into();
+        let (outer, inner, columns) = match (self.shape(), &shape[..]) {
+            ([outer @ .., inner], [rows, columns @ ..]) if inner == rows && columns.len() <= 1 => {
+                (outer, *inner, columns)
+            }
+            (own, _) => {
+                return Err(Error::Array(format!(
+                    "the shapes {own:?} and {shape:?} have no matrix product"
+                )));
+            }
+        };
+        let width: usize = columns.iter().product();
+        combine(&[self], [outer, columns].concat(), |index, terms| {
+            terms.extend(
+                (0..inner).map(|k| (index / width * inner + k, values[k * width + index % width])),
+            );
+            0
+        })
+    }
+
+    /// The sums along `axis`, or the one sum of all values.
+    pub fn sum(&self, axis: Option<usize>) -> Result<Self> {
+        let (shape, (len, stride)) = match axis {
+            Some(axis) => {
+                let along = along(self.shape(), axis)?;
+                ([&self.shape()[..axis], &self.shape()[axis + 1..]].concat(), along)
+            }
+            None => (Vec::new(), (self.len(), 1)),
+        };
+        combine(&[self], shape, |index, terms| {
+            terms.extend(
+                (0..len).map(|k| ((index / stride * len + k) * stride + index % stride, 1)),
+            );
+            0
+        })
+    }
+
+    /// Slides `kernel` over the last two axes, as neural networks do: unflipped, and with no padding.
+    pub fn conv2d(&self, kernel: impl Into<ClearArray>) -> Result<Self> {
+        let ClearArray { shape, values } = kernel.into();
+        let (outer, height, width, rows, columns) = match (self.shape(), &shape[..]) {
+            (&[ref outer @ .., height, width], &[rows, columns])
+                if (1..=height).contains(&rows) && (1..=width).contains(&columns) =>
+            {
+                (outer, height, width, rows, columns)
+            }
+            (own, _) => {
+                return Err(Error::Array(format!(
+                    "a kernel of shape {shape:?} does not fit in the shape {own:?}"
+                )));
+            }
+        };
+        let (down, across) = (height - rows + 1, width - columns + 1);
+        combine(&[self], [outer, &[down, across]].concat(), |index, terms| {
+            let corner =
+                (index / across / down * height + index / across % down) * width + index % across;
+            terms.extend(
+                values
+                    .iter()
+                    .enumerate()
+                    .map(|(k, &weight)| (corner + k / columns * width + k % columns, weight)),
+            );
+            0
+        })
+    }
+
+    /// The values at `indices`, counted in row-major order, as an array of `shape`.
+    pub fn take(&self, indices: &[usize], shape: &[usize]) -> Result<Self> {
+        check_shape(shape, indices.len())?;
+        if let Some(index) = indices.iter().find(|&&index| index >= self.len()) {
+            return Err(Error::Array(format!(
+                "there is no index {index} among {} values",
+                self.len()
+            )));
+        }
+        combine(&[self], shape.to_vec(), |index, terms| {
+            terms.push((indices[index], 1));
+            0
+        })
+    }
+
+    /// Joins `arrays` along `axis`. Their other axes must agree.
+    pub fn concatenate(arrays: &[&Self], axis: usize) -> Result<Self> {
+        let first = arrays
+            .first()
+            .ok_or_else(|| Error::Array("there are no arrays to join".into()))?
+            .shape();
+        let (mut shape, stride) = (first.to_vec(), along(first, axis)?.1);
+        // For each array: where it starts in a run of the result, where among all values, and its run.
+        let (mut pieces, mut run, mut values) = (Vec::new(), 0, 0);
+        for array in arrays {
+            shape[axis] = along(array.shape(), axis)?.0;
+            if shape != array.shape() {
+                return Err(Error::Array(format!(
+                    "the shapes {first:?} and {:?} differ off axis {axis}",
+                    array.shape()
+                )));
+            }
+            pieces.push((run, values, shape[axis] * stride));
+            (run, values) = (run + shape[axis] * stride, values + array.len());
+        }
+        shape[axis] = arrays.iter().map(|array| array.shape()[axis]).sum();
+        combine(arrays, shape, |index, terms| {
+            let (start, before, own_run) =
+                pieces[pieces.partition_point(|piece| piece.0 <= index % run) - 1];
+            terms.push((before + index / run * own_run + index % run - start, 1));
+            0
+        })
+    }
+
+    fn weighted_sum(
+        &self,
+        weight: i64,
+        other: &Self,
+        other_weight: i64,
+        constant: i64,
+    ) -> Result<Self> {
+        let shape = broadcast(self.shape(), other.shape())?;
+        combine(&[self, other], shape.clone(), |index, terms| {
+            terms.push((source(self.shape(), &shape, index), weight));
+            terms.push((self.len() + source(other.shape(), &shape, index), other_weight));
+            constant
+        })
+    }
+
+    /// `affine` turns each clear value into a weight and a constant.
+    fn with_clear(&self, other: ClearArray, affine: fn(i64) -> (i64, i64)) -> Result<Self> {
+        let shape = broadcast(self.shape(), &other.shape)?;
+        combine(&[self], shape.clone(), |index, terms| {
+            let (weight, constant) = affine(other.values[source(&other.shape, &shape, index)]);
+            terms.push((source(self.shape(), &shape, index), weight));
+            constant
+        })
+    }
+}
+
+impl ServerKey {
+    /// Applies `function` to two arrays at once, in one lookup, which gives products, comparisons,
+    /// minima and the like. The spans of their ranges may multiply to at most
+    /// [`Preset::table_len`](crate::Preset::table_len).
+    pub fn apply_pair(
+        &self,
+        function: impl Fn(i64, i64) -> i64,
+        x: &EncryptedArray,
+        y: &EncryptedArray,
+    ) -> Result<EncryptedArray> {
+        let (a, b, widest) = (x.facts.range, y.facts.range, self.preset().table_len());
+        if a.len().saturating_mul(b.len()) > widest {
+            return Err(Error::Range(format!(
+                "the ranges {a} and {b} make {} times {} pairs, but the most allowed is {widest}",
+                a.len(),
+                b.len()
+            )));
+        }
+        // The narrower range is the low digit, which keeps the other's weight, and its noise, small.
+        let (m, n) = (a.len() as i64, b.len() as i64);
+        let (u, v) = if m < n { (1, m) } else { (n, 1) };
+        let start = i128::from(u) * i128::from(a.min) + i128::from(v) * i128::from(b.min);
+        let offset = i64::try_from(-start)
+            .map_err(|_| Error::Range("the ranges are too far from 0".into()))?;
+        let table =
+            Table::from_fn(0..=m * n - 1, |z| function(a.min + z / u % m, b.min + z / v % n))?;
+        self.apply(&table, &x.weighted_sum(u, y, v, offset)?)
+    }
+}
