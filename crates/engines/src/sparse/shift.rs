@@ -15,13 +15,13 @@ use super::grid::Grid;
 /// One digit of every gap.
 pub struct Shift {
     filter: Filter,
-    /// For each gap, its key as [tile][column][row][tap].
+    /// For each gap, its key as `[tile][column][row][tap]`.
     keys: Vec<Buffer>,
     scratch: Pool<FilterScratch>,
 }
 
 impl Shift {
-    /// Expands the section `stored`, which runs [gap][digit][tap][row], into one shift a digit.
+    /// Expands the section `stored`, which runs `[gap][digit][tap][row]`, into one shift a digit.
     pub fn expand(params: &Params, fft: &Fft, stored: &[u8]) -> Vec<Self> {
         let (rows, columns) = (params.rows().rows(), params.accumulator.rank + 1);
         let taps_per_gap: usize = params.taps.iter().sum();

@@ -8,6 +8,7 @@ mod butterfly;
 mod filter;
 mod negacyclic;
 mod tree;
+mod windows;
 
 pub use filter::{Filter, FilterScratch};
 pub use negacyclic::Fft;
