@@ -27,9 +27,12 @@ on their own pages.
 
 One thread against one thread, at the same precision, norm and failure bound of 2^-128. Ours is the
 whole lookup of a full batch, packing included, with the key already expanded. The two take turns in
-one process, and every result is decrypted and checked. Figures are medians of {rounds}. At 8 bits
-TFHE-rs runs on random keys of the right shape, since real ones take too long to make, so its
-results are not checked there. Both key sizes are with masks stored as seeds.
+one process, and every result is decrypted and checked. At 8 bits TFHE-rs runs on random keys of the
+right shape, since real ones take too long to make, so its results are not checked there. Both key
+sizes are with masks stored as seeds.
+
+Figures are medians of {rounds}.
+The machine is shared: times move by up to 30% between runs, and ratios by about 10%.
 
 {full}
 
@@ -47,12 +50,13 @@ that flag on both:
 
 {sweep}
 
-Two threads look up a full `lut4` batch {scaling:.2f} times as fast as one.
+Each row is one round. Over 9 rounds, two threads look up a full `lut4` batch {scaling:.2f} times as fast
+as one.
 
 ## Where TFHE-rs wins
 
 - **Key size** up to 4 bits, as the first table shows. Our key also takes about four times its size
-  in memory, and a second or more to expand before the first lookup.
+  in memory, and up to 4 seconds to expand before the first lookup.
 - **A few values** under any preset but `lut2` and `lut4`. A batch takes the same time however few
   values it holds: the first table's last column is the least number at which manyboot is faster.
 - **Chains of dependent lookups** on those presets, since each link waits for a whole batch.
@@ -68,8 +72,8 @@ one slot and one shift. The slot pass is timed alone, and the ring pass is the r
 
 {floors}
 
-The rest is traffic between the caches: the transformed key of one frequency tile fills half of the
-second-level cache at 4 bits and overflows it at 8, and a ring pass reads memory in runs of 1 KB.
+A profile puts most of the rest in loads from the outer caches. The transformed key of one frequency
+tile takes 0.6 MB at 4 bits and 1 MB at 8, and a ring pass reads memory in runs of 1 KB.
 """
 
 
@@ -114,7 +118,7 @@ def main() -> None:
         full += measure(f"lut{bits}", compare, *presets, f"--rounds={rounds}")
     native = [measure(f"native-{name}", NATIVE, name, "--rounds=3")[0] for name in ("lut2", "lut4")]
     sweep = measure("sweep", compare, "lut4", f"--counts={COUNTS}", "--rounds=1")
-    one, two = measure("threads", compare, "lut4", "--threads=1,2", "--rounds=5")
+    one, two = measure("threads", compare, "lut4", "--threads=1,2", "--rounds=9")
     machine, *floors = measure("floor", EXAMPLES / "sparse_floor", "lut2", "lut4", "lut6", "lut8")
     plot(sweep)
 
