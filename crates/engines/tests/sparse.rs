@@ -115,7 +115,7 @@ impl Rig {
 }
 
 fn best() -> Isa {
-    Isa::available()[0]
+    Isa::chosen().unwrap()
 }
 
 #[track_caller]
