@@ -46,11 +46,15 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// Sets the size of the global pool. Call it once, before any work.
     pub fn install(&self) -> Result<()> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.build_global().context("the threads could not be started")
+        install_pool(self.threads.map(usize::from))
     }
+}
+
+/// Sets the size of the global pool, by default to all cores. Call it once, before any work.
+pub fn install_pool(threads: Option<usize>) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+    pool.build_global().context("the threads could not be started")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -10,6 +10,7 @@ use manyboot_lattice::SecretRng;
 use manyboot_ring::modular::PRIME_BITS;
 use manyboot_ring::simd::Isa;
 
+use crate::options::install_pool;
 use crate::output::print;
 use crate::progress::Progress;
 
@@ -106,8 +107,7 @@ fn install_threads() -> Result<()> {
     let threads = asked.as_ref().and_then(|text| text.to_str()?.trim().parse().ok());
     let threads = threads.filter(|threads| (1..=1024).contains(threads));
     ensure!(asked.is_none() || threads.is_some(), "{THREADS} must be a number from 1 to 1024");
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
-    pool.build_global().context("the threads could not be started")
+    install_pool(threads)
 }
 
 /// As the authors do, it looks up 0, 1, 2, ... in the identity, and times all but the keys.
