@@ -51,7 +51,6 @@ impl Encryptor {
         message: impl Fn(usize, &mut [u64]) + Sync,
     ) -> Vec<u8> {
         let (Seeded { spec, width }, generators) = (self.format, rng.fork());
-        let sigma = (spec.log2_sigma + 64.0).exp2();
         let mut stored = vec![0; self.format.len(rows)];
         let (head, bodies) = stored.split_at_mut(Seeded::SEED_LEN);
         head.copy_from_slice(seed);
@@ -59,13 +58,8 @@ impl Encryptor {
             let (mut mask, mut rng) = (vec![0; spec.dimension()], generators(row));
             let mut body = Zeroizing::new(vec![0u64; spec.degree]);
             message(row, &mut body);
-            for pair in body.chunks_exact_mut(2) {
-                for (word, noise) in pair.iter_mut().zip(rng.normal_pair()) {
-                    *word = word.wrapping_add((noise * sigma).round() as i64 as u64);
-                }
-            }
             MaskStream::new(seed, row as u64).fill(&mut mask);
-            self.add_product(&mask, &mut body);
+            self.add_sample(&mask, &mut body, &mut rng);
             self.format.write(&body, out);
         });
         stored
@@ -80,6 +74,17 @@ impl Encryptor {
         self.add_product(&mask, &mut product);
         let pairs = glwe.part(rank, 0).iter().zip(product.iter());
         pairs.map(|(body, &product)| torus::fraction(body - torus::from_u64(product))).collect()
+    }
+
+    /// Adds new noise, and `mask` times the secret, to `body`.
+    pub(crate) fn add_sample(&self, mask: &[u64], body: &mut [u64], rng: &mut SecretRng) {
+        let sigma = (self.format.spec.log2_sigma + 64.0).exp2();
+        for pair in body.chunks_exact_mut(2) {
+            for (word, noise) in pair.iter_mut().zip(rng.normal_pair()) {
+                *word = word.wrapping_add((noise * sigma).round() as i64 as u64);
+            }
+        }
+        self.add_product(mask, body);
     }
 
     /// Adds `mask` times the secret to `sum`, exactly, in two limbs of 32 bits. With a secret of

@@ -1,6 +1,6 @@
 //! LWE ciphertexts on the 32-bit torus.
 
-use crate::GlweSecret;
+use crate::{GlweSecret, KeySpec};
 
 /// Ciphertexts of one dimension, one after another, each its mask and then its body.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,28 @@ impl LweBatch {
     /// `count` trivial encryptions of zero.
     pub fn zeroed(dimension: usize, count: usize) -> Self {
         Self { dimension, words: vec![0; count * (dimension + 1)] }
+    }
+
+    /// One ciphertext for each body coefficient in `words`: GLWE ciphertexts one after another, of
+    /// which the last may have its body cut short.
+    pub fn extract(key: &KeySpec, words: &[u32]) -> Self {
+        let (dimension, glwes) = (key.dimension(), words.chunks(key.dimension() + key.degree));
+        let mut batch = Self::zeroed(dimension, words.len() - glwes.len() * dimension);
+        let mut rows = batch.rows_mut();
+        for (mask, body) in glwes.map(|glwe| glwe.split_at(dimension)) {
+            for ((index, &word), lwe) in body.iter().enumerate().zip(rows.by_ref()) {
+                for (poly, out) in mask.chunks(key.degree).zip(lwe.chunks_mut(key.degree)) {
+                    extract_mask(poly, index, out);
+                }
+                lwe[dimension] = word;
+            }
+        }
+        batch
+    }
+
+    /// A copy of `rows`, each a mask of `dimension` words and a body.
+    pub fn from_rows<'a>(dimension: usize, rows: impl IntoIterator<Item = &'a [u32]>) -> Self {
+        Self { dimension, words: rows.into_iter().collect::<Vec<_>>().concat() }
     }
 
     /// Words in a mask.

@@ -1,7 +1,8 @@
 //! Sampling and encryption against their definitions.
 
 use manyboot_lattice::{
-    Distribution, Encryptor, GlweSecret, KeySpec, MaskStream, SecretRng, Seeded, torus,
+    Distribution, Encryptor, GlweSecret, KeySpec, LweBatch, MaskStream, PublicEncryptor, SecretRng,
+    Seeded, torus,
 };
 use manyboot_ring::simd::Isa;
 
@@ -98,5 +99,33 @@ fn encryptions_carry_gaussian_noise_of_the_stated_size() {
         assert!(moment(1).abs() < 0.03, "mean {}", moment(1));
         assert!((moment(2) - 1.0).abs() < 0.04, "variance {}", moment(2));
         assert!((moment(4) - 3.0).abs() < 0.3, "kurtosis {}", moment(4));
+    }
+}
+
+/// Under a binary secret the errors of one key are correlated, so many keys are drawn.
+#[test]
+fn public_encryptions_decrypt_with_the_predicted_noise() {
+    let sparse = Distribution::SparseTernary { weight: 62 };
+    for (rank, secret, log2_sigma) in
+        [(2, Distribution::Binary, -48.3), (3, Distribution::Binary, -25.0), (1, sparse, -27.0)]
+    {
+        let spec = KeySpec { rank, degree: 256, secret, log2_sigma };
+        let (isa, mut rng, mut squares) = (Isa::available()[0], SecretRng::insecure(4), 0.0);
+        for _ in 0..400 {
+            let secret = GlweSecret::sample(&spec, &mut rng);
+            let stored = PublicEncryptor::generate(isa, spec, &secret, &mut rng);
+            assert_eq!(stored.len(), PublicEncryptor::stored_len(spec));
+            let key = PublicEncryptor::new(spec, &stored);
+            let points: Vec<u32> = (0..200).map(|_| rng.word() as u32).collect();
+            let [words, again] = [(); 2].map(|()| key.encrypt(isa, &points, &mut rng));
+            assert!(words.iter().zip(&again).all(|(a, b)| a != b));
+            let phases = LweBatch::extract(&spec, &words).phases(&secret);
+            assert_eq!(phases.len(), points.len());
+            for (phase, point) in phases.iter().zip(points) {
+                squares += torus::from_u32(phase.wrapping_sub(point)).powi(2);
+            }
+        }
+        let ratio = squares / 80_000.0 / PublicEncryptor::variance(spec);
+        assert!((0.92..1.08).contains(&ratio), "{spec:?}: {ratio}");
     }
 }
