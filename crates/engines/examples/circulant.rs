@@ -101,7 +101,7 @@ fn lookup(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
     let tables: Vec<_> = entries.iter().map(|&entry| params.encode(entry)).collect();
     let inputs = trial.encrypt(&values, rng);
     let (packed, outputs) = timed("pack and bootstrap", slots, || {
-        let packed = trial.server.pack(&inputs);
+        let packed = trial.server.pack(&inputs)?;
         trial
             .server
             .bootstrap(&packed, Tables::Clear(&tables), &[0], &|_| true)
@@ -135,7 +135,7 @@ fn lookup(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
 fn gsw(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
     let Literal { slots, p, .. } = *params.literal();
     let trial = timed("keys", slots, || Trial::new(params, isa, rng));
-    let packed = trial.server.pack(&trial.encrypt(&random_values(&params, slots, rng), rng));
+    let packed = trial.server.pack(&trial.encrypt(&random_values(&params, slots, rng), rng))?;
     let outputs =
         timed("inverse NTT", slots, || trial.server.bootstrap_to_gsw(&packed, &|_| true))?;
     let phases = packed.phases(&trial.secrets.packed);

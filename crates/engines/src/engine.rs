@@ -14,6 +14,9 @@ pub enum Error {
     /// The text names a feature that this engine lacks, in the plural.
     #[error("this preset's engine does not offer {0}")]
     Unsupported(&'static str),
+    /// The text names what a device or its driver refused, and the remedy.
+    #[error("{0}")]
+    Device(String),
     /// [`Progress`] asked to stop.
     #[error("cancelled")]
     Cancelled,
@@ -105,6 +108,10 @@ pub trait Engine: Send + Sync {
     /// The bytes that an [`Evaluator`] holds beside the sections, and those that each batch takes.
     fn memory(&self) -> (usize, usize);
 
+    /// About the seconds that a batch of `count` values takes on one thread of the machine of
+    /// `docs/benchmarks.md`. The constants are fitted to the presets.
+    fn seconds(&self, count: usize) -> f64;
+
     /// Draws the secrets, and makes the sections of the server key.
     fn generate(&self, isa: Isa, rng: &mut SecretRng) -> (Secrets, Vec<Vec<u8>>);
 
@@ -174,7 +181,7 @@ pub trait Amortized: Send + Sync {
     fn prepare(&self) {}
 
     /// Packs from 1 to [`Layout::slots`] ciphertexts.
-    fn pack(&self, inputs: &LweBatch) -> Packed;
+    fn pack(&self, inputs: &LweBatch) -> Result<Packed, Error>;
 
     /// The rest of [`Evaluator::lookup`].
     fn bootstrap(
@@ -194,7 +201,7 @@ impl<T: Amortized> Evaluator for T {
         offsets: &[usize],
         progress: Progress,
     ) -> Result<Vec<LweBatch>, Error> {
-        self.bootstrap(&self.pack(inputs), tables, offsets, progress)
+        self.bootstrap(&self.pack(inputs)?, tables, offsets, progress)
     }
 
     fn prepare(&self) {

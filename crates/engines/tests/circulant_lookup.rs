@@ -39,7 +39,10 @@ impl Run {
     }
 
     fn pack(&mut self, values: &[usize]) -> Packed {
-        self.trial.server.pack(&self.trial.encrypt(values, &mut self.rng))
+        self.trial
+            .server
+            .pack(&self.trial.encrypt(values, &mut self.rng))
+            .expect("packing on a processor cannot fail")
     }
 
     fn bootstrap(&self, packed: &Packed, tables: &[usize], offsets: &[usize]) -> Vec<LweBatch> {
@@ -123,7 +126,7 @@ fn lookups_chain_and_take_offsets() {
         assert_eq!(run.trial.decrypt(&outputs[1]), shifted);
         values.iter_mut().for_each(|m| *m = table[*m]);
         assert_eq!(run.trial.decrypt(&outputs[0]), values);
-        packed = run.trial.server.pack(&outputs[0]);
+        packed = run.trial.server.pack(&outputs[0]).unwrap();
     }
 }
 
@@ -278,7 +281,7 @@ fn damaged_keys_and_misshapen_inputs_never_panic() {
     let server =
         params.evaluator(isa, Arc::new(sections.iter().map(|s| vec![0xff; s.len()]).collect()));
     let server = server.amortized().unwrap();
-    let mut packed = server.pack(&LweBatch::zeroed(256, 3));
+    let mut packed = server.pack(&LweBatch::zeroed(256, 3)).unwrap();
     packed.mask.fill(u32::MAX);
     packed.body.fill(u32::MAX);
     let bootstrap =

@@ -70,6 +70,7 @@ impl Error {
     pub(crate) fn engine(error: manyboot_engines::Error) -> Self {
         match error {
             manyboot_engines::Error::Cancelled => Self::Cancelled,
+            manyboot_engines::Error::Device(cause) => Self::Machine(cause),
             other => Self::Preset(other.to_string()),
         }
     }

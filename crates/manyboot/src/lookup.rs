@@ -131,7 +131,9 @@ impl<'a> Lookup<'a> {
             }
         }
         let finish = |result: LweBatch| match self.options.compact {
-            true => Ok(Batch::Compact(amortized(self.server.evaluator(0)?)?.pack(&result))),
+            true => Ok(Batch::Compact(
+                amortized(self.server.evaluator(0)?)?.pack(&result).map_err(Error::engine)?,
+            )),
             false => Ok(Batch::Full(result)),
         };
         results.into_iter().map(finish).collect()

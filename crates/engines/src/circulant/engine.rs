@@ -76,6 +76,10 @@ impl Engine for Params {
         (parts.iter().map(keys).sum(), batch + rayon::current_num_threads() * thread)
     }
 
+    fn seconds(&self, _count: usize) -> f64 {
+        (self.literal().slots * self.literal().p) as f64 * 11e-6
+    }
+
     fn generate(&self, isa: Isa, rng: &mut SecretRng) -> (Secrets, Vec<Vec<u8>>) {
         let (secrets, _, sections) = self.generate_keys(isa, rng);
         (secrets, sections)

@@ -9,7 +9,7 @@ use manyboot_ring::simd::Isa;
 use super::Params;
 use super::extract::{extract, test_polynomial};
 use super::gsw::{DotKeys, Gsw, Scheme};
-use super::keys::{PACKING, PARTS, SWITCHING};
+use super::keygen::{PACKING, PARTS, SWITCHING};
 use super::packing::Packing;
 use super::part::Part;
 use super::transform::Transform;
@@ -97,8 +97,8 @@ impl Server {
 }
 
 impl Amortized for Server {
-    fn pack(&self, inputs: &LweBatch) -> Packed {
-        self.packing.pack(&self.sections[PACKING], inputs)
+    fn pack(&self, inputs: &LweBatch) -> Result<Packed, Error> {
+        Ok(self.packing.pack(&self.sections[PACKING], inputs))
     }
 
     /// Each offset runs the last part anew: t does not divide p, so no rotation is exact.

@@ -59,7 +59,7 @@ impl Trial {
         let (table, values) = (draw(t), draw(params.literal().slots));
         let table: Vec<_> = table.into_iter().map(|value| params.encode(value)).collect();
         let inputs = self.encrypt(&values, rng);
-        let packed = server.pack(&inputs);
+        let packed = server.pack(&inputs)?;
         let mut extracted = Vec::new();
         server.accumulate(&packed, &table, &[0], progress, |results| extracted = results)?;
         let packed = packed.phases(&self.secrets.packed);

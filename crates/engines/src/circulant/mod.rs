@@ -6,24 +6,24 @@
 
 mod baseline;
 mod engine;
+mod evaluator;
 mod extract;
 pub mod gsw;
-mod keys;
+mod keygen;
 mod lwe_switch;
+mod measure;
 pub mod noise;
 mod packing;
 mod params;
 mod part;
 mod presets;
 mod primes;
-mod server;
 mod transform;
-mod trial;
 mod words;
 
 pub use baseline::Baseline;
+pub use evaluator::Server;
+pub use measure::Trial;
 pub use params::{Literal, Params, Shrinking};
 pub use presets::presets;
 pub use primes::{Candidate, search_primes};
-pub use server::Server;
-pub use trial::Trial;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Server;
 use super::gsw::{Bank, Gsw, Prepared};
-use super::keys::BOOTSTRAP;
+use super::keygen::BOOTSTRAP;
 use super::part::Part;
 use crate::{Error, Progress};
 

@@ -66,10 +66,10 @@ impl Amortized for Keys {
         self.shifts();
     }
 
-    fn pack(&self, inputs: &LweBatch) -> Packed {
+    fn pack(&self, inputs: &LweBatch) -> Result<Packed, Error> {
         let packed = self.params.packing.pack(&self.slot_fft, &self.packing, inputs);
         let sparse = switch::switch_key(&self.params, &self.slot_fft, &self.switch, &packed);
-        switch::switch_modulus(&self.params, &sparse, inputs.count())
+        Ok(switch::switch_modulus(&self.params, &sparse, inputs.count()))
     }
 
     fn bootstrap(
