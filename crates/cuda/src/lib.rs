@@ -1,0 +1,3 @@
+//! The CUDA back end of manyboot.
+//!
+//! This crate is unstable: any release may change it. The lasting interface is `manyboot`.
