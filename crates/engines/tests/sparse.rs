@@ -225,6 +225,33 @@ fn step_tables_on_equal_inputs_give_independent_noise() {
     }
 }
 
+/// Array arithmetic tells shared noise by equal masks, so lookups that differ at all must share none.
+#[test]
+fn lookups_of_the_same_inputs_in_other_tables_give_independent_noise() {
+    let (mut first, mut other, mut nearly) = (Vec::new(), Vec::new(), Vec::new());
+    for seed in 0..16 {
+        let mut rig = Rig::new(preset("toy"), best(), seed);
+        let inputs = rig.encrypt(&[3; 256]);
+        let (mut tables, unrelated) = (rig.random(256 * 16), rig.random(256 * 16));
+        let errors = |tables: &[u32]| {
+            let expected: Vec<u32> = tables.chunks(16).map(|table| table[3]).collect();
+            rig.errors(&rig.lookup(&inputs, tables), &expected)
+        };
+        first.extend(errors(&tables));
+        assert!(first.ends_with(&errors(&tables)), "a lookup is repeatable");
+        other.extend(errors(&unrelated));
+        tables[0] ^= 1;
+        nearly.extend(errors(&tables));
+    }
+    let correlations = [other, nearly].map(|second| {
+        let products = first.iter().zip(&second).map(|(x, y)| x * y);
+        products.sum::<f64>() / first.len() as f64 / mean_square(&first)
+    });
+    println!("other tables, and one other entry: {correlations:.3?}");
+    // Three standard deviations.
+    assert!(correlations.iter().all(|c| c.abs() < 3.0 / 64.0), "{correlations:.3?}");
+}
+
 #[test]
 fn failures_come_at_the_predicted_rate() {
     let mut literal = Literal { bits: 6, parts: 1, taps: vec![24], ..preset("toy") };

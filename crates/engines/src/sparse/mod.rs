@@ -17,9 +17,12 @@ mod presets;
 mod ring_pass;
 mod rotation;
 mod shift;
+mod start;
 mod steps;
 mod switch;
 mod tables;
 
+pub use keygen::sections;
 pub use params::{Literal, Params};
 pub use presets::presets;
+pub use start::Start;

@@ -64,21 +64,23 @@ impl Params {
         Ok(params)
     }
 
-    pub(super) fn slots(&self) -> usize {
+    /// Values in a full batch.
+    pub fn slots(&self) -> usize {
         self.input.degree
     }
 
-    pub(super) fn weight(&self) -> usize {
+    /// The nonzero coefficients of the input secret.
+    pub fn weight(&self) -> usize {
         self.input.secret.weight().unwrap_or(0)
     }
 
     /// The order of X.
-    pub(super) fn modulus(&self) -> usize {
+    pub fn modulus(&self) -> usize {
         2 * self.parts * self.accumulator.degree
     }
 
     /// The coefficients of one part that hold one entry of a table.
-    pub(super) fn box_in_part(&self) -> usize {
+    pub fn box_in_part(&self) -> usize {
         self.accumulator.degree >> self.bits
     }
 
@@ -88,11 +90,12 @@ impl Params {
     }
 
     /// The taps of each digit of a gap, and the slots that one of them moves.
-    pub(super) fn digits(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+    pub fn digits(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
         self.taps.iter().scan(1, |step, &taps| Some((taps, std::mem::replace(step, *step * taps))))
     }
 
-    pub(super) fn rows(&self) -> Decomposition {
+    /// The rows of a GGSW ciphertext under the accumulator secret.
+    pub fn rows(&self) -> Decomposition {
         Decomposition {
             rank: self.accumulator.rank,
             mask: self.mask_gadget,
@@ -101,7 +104,7 @@ impl Params {
     }
 
     /// How keys under the accumulator secret are stored.
-    pub(super) fn format(&self) -> Seeded {
+    pub fn format(&self) -> Seeded {
         Seeded::for_keys(self.accumulator)
     }
 

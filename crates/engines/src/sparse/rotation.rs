@@ -5,11 +5,11 @@ use manyboot_ring::simd::Lanes;
 use manyboot_ring::{Pool, Vector};
 use rayon::prelude::*;
 
-use super::Params;
 use super::evaluator::Keys;
 use super::grid::{Block, Grid};
 use super::ring_pass::Transforms;
 use super::steps::{INVERSION, Steps};
+use super::{Params, Start};
 use crate::{Error, Progress, Tables};
 
 /// Slots that a ring pass takes together.
@@ -27,13 +27,14 @@ pub fn bootstrap<S: Lanes>(
     let (params, workers) = (&keys.params, Pool::default());
     let new_worker = || Worker::new(s, keys, inputs);
     let mut grid = Grid::new(params);
+    let start = Start::new(params, inputs, tables);
     let shifts = keys.shifts();
     let passes = (params.weight() + 1) * shifts.len();
     for pass in 0..passes {
         let (gap, digit) = (pass / shifts.len(), pass % shifts.len());
         let shift = &shifts[digit];
         let step = match (gap, digit) {
-            (0, 0) => Step::Start(tables),
+            (0, 0) => Step::Start(tables, &start),
             (_, 0) => Step::Coefficient(gap - 1),
             _ => Step::Nothing,
         };
@@ -61,7 +62,7 @@ pub fn bootstrap<S: Lanes>(
 /// What happens to each accumulator before a shift.
 #[derive(Clone, Copy)]
 enum Step<'a> {
-    Start(Tables<'a>),
+    Start(Tables<'a>, &'a Start),
     /// Times X to the power of the slot's mask times this nonzero coefficient of the secret.
     Coefficient(usize),
     /// Between the digits of a gap.
@@ -97,15 +98,14 @@ impl<'a, S: Lanes> Worker<'a, S> {
         let Self { params, inputs, transforms, steps, accumulators } = self;
         let mut exponents = [0; GROUP];
         for (column, first) in block.slots.enumerate().step_by(GROUP) {
-            if !matches!(step, Step::Start(_)) {
+            if !matches!(step, Step::Start(..)) {
                 transforms.read((&mut block.columns, column), params.parts, accumulators);
             }
             for ((slot, accumulator), exponent) in
                 (first..).zip(&mut *accumulators).zip(&mut exponents)
             {
-                let body = inputs.body.get(slot).map_or(0, |&body| body as usize);
                 *exponent = match step {
-                    Step::Start(tables) => steps.start(accumulator, tables, slot, body),
+                    Step::Start(tables, start) => steps.start(accumulator, tables, start, slot),
                     Step::Coefficient(index) => {
                         steps.multiply(accumulator, index, inputs.mask[slot] as usize)
                     }

@@ -3,7 +3,7 @@
 use manyboot_lattice::{Distribution, Glwe, Multiplier};
 
 use super::evaluator::Keys;
-use super::tables;
+use super::{Start, tables};
 use crate::Tables;
 
 /// The power of the automorphism X -> 1/X.
@@ -29,29 +29,24 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// Every accumulator wraps once, so it starts inverted: table(1/X) X^(body + half a box).
-    ///
-    /// An encryption of zero makes the first digits uniform; without it, the noise would depend on
-    /// the table. Each slot rotates it differently, so that equal inputs get unrelated noise.
+    /// Writes the accumulator that [`Start`] describes.
     pub fn start(
         &mut self,
         accumulator: &mut Glwe,
         tables: Tables,
+        start: &Start,
         slot: usize,
-        body: usize,
     ) -> usize {
-        const SCRAMBLER: usize = 40503;
-        let params = &self.keys.params;
-        tables::load(params, tables, slot, accumulator);
+        tables::load(&self.keys.params, tables, slot, accumulator);
         if let Tables::Encrypted(_) = tables {
             self.automorphism(accumulator, INVERSION, 0);
         } else {
             self.spare.substitute(accumulator, INVERSION, 0);
             std::mem::swap(accumulator, &mut self.spare);
         }
-        self.spare.substitute(&self.keys.zero, 1, slot * SCRAMBLER);
+        self.spare.substitute(&self.keys.zero, 1, start.zero[slot] as usize);
         accumulator.add(&self.spare, 1.0);
-        body + params.parts * params.box_in_part() / 2
+        start.whole[slot] as usize
     }
 
     /// Multiplies by X^(`mask` * s), where s is nonzero coefficient `index`: Algorithms 2 to 4.

@@ -12,3 +12,4 @@ mod windows;
 
 pub use filter::{Filter, FilterScratch};
 pub use negacyclic::Fft;
+pub use tree::Tree;
