@@ -11,6 +11,8 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 
 use clap::{Parser, Subcommand};
+use manyboot::ServerKey;
+use manyboot::unstable::Cluster;
 
 /// Lookup tables on thousands of encrypted integers at once
 #[derive(Parser)]
@@ -35,15 +37,26 @@ enum Command {
     PaperNtt(commands::paper_ntt::Args),
 }
 
-/// Runs the command that `arguments` name, and returns its exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let result = match Cli::parse_from(arguments).command {
+/// Joins the cluster whose scheduler has this address, and gives its workers the key.
+pub type Connect<'a> = &'a (dyn Fn(&str, &ServerKey) -> manyboot::Result<Box<dyn Cluster>> + Sync);
+
+/// Runs the command that `arguments` name, and returns its exit status. It sizes rayon's global pool,
+/// so a process calls it once.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, connect: Option<Connect>) -> u8 {
+    let command = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command,
+        Err(usage) => {
+            let _unheard = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
+    let result = match command {
         Command::Demo(args) => commands::demo::run(args),
         Command::Presets(args) => commands::presets::run(args),
         Command::Keygen(args) => commands::keygen::run(args),
         Command::Encrypt(args) => commands::encrypt::run(args),
         Command::EncryptTable(args) => commands::encrypt_table::run(args),
-        Command::Apply(args) => commands::apply::run(args),
+        Command::Apply(args) => commands::apply::run(args, connect),
         Command::Decrypt(args) => commands::decrypt::run(args),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Bench(args) => commands::bench::run(args),

@@ -1,5 +1,5 @@
 //! The `manyboot` executable.
 
 fn main() -> std::process::ExitCode {
-    manyboot_cli::run(std::env::args_os()).into()
+    manyboot_cli::run(std::env::args_os(), None).into()
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
-use manyboot::{EngineChoice, Options, Preset};
+use manyboot::{Device, EngineChoice, Options, Preset};
 
 const MAX_TOML_BYTES: u64 = 1 << 20;
 
@@ -57,29 +57,11 @@ pub fn install_pool(threads: Option<usize>) -> Result<()> {
     pool.build_global().context("the threads could not be started")
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum DeviceName {
     Auto,
     Cpu,
     Cuda,
-}
-
-#[derive(clap::Args)]
-pub struct Device {
-    /// Where lookups run
-    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
-    device: DeviceName,
-}
-
-impl Device {
-    /// The device that will be used, in words.
-    pub fn choose(&self) -> Result<String> {
-        anyhow::ensure!(
-            self.device != DeviceName::Cuda,
-            "this version has no CUDA back end: use --device cpu"
-        );
-        describe_cpu()
-    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -90,15 +72,26 @@ enum EngineName {
 }
 
 #[derive(clap::Args)]
-pub struct Engine {
+pub struct LookupChoice {
+    /// Where lookups run; auto takes the processor, since cuda has not yet run on a GPU
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    device: DeviceName,
     /// Which engine of a key that has two does the work; auto takes the faster for each batch
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     engine: EngineName,
 }
 
-impl Engine {
+impl LookupChoice {
+    pub fn device(&self) -> Device {
+        match self.device {
+            DeviceName::Auto => Device::Auto,
+            DeviceName::Cpu => Device::Cpu,
+            DeviceName::Cuda => Device::Cuda,
+        }
+    }
+
     pub fn options<'a>(&self) -> Options<'a> {
-        Options::new().engine(match self.engine {
+        Options::new().device(self.device()).engine(match self.engine {
             EngineName::Auto => EngineChoice::Auto,
             EngineName::Sparse => EngineChoice::Sparse,
             EngineName::Classic => EngineChoice::Classic,
@@ -111,12 +104,6 @@ pub fn describe_engines(shares: &[(&str, usize)]) -> String {
     let shares: Vec<String> =
         shares.iter().map(|(engine, count)| format!("{count} {engine}")).collect();
     if shares.is_empty() { "none".to_owned() } else { shares.join(", ") }
-}
-
-/// The vector path and the threads in use.
-pub fn describe_cpu() -> Result<String> {
-    let (isa, threads) = (manyboot_ring::simd::Isa::chosen()?, rayon::current_num_threads());
-    Ok(format!("cpu ({}, {threads} thread{})", isa.name(), if threads == 1 { "" } else { "s" }))
 }
 
 #[derive(clap::Args)]

@@ -34,19 +34,19 @@ impl Trial {
         let progress = Progress::waiting("Making keys");
         let (keys, keygen_s) = timed(|| manyboot::keygen(preset));
         let (client, server) = keys?;
-        let (prepared, prepare_s) = timed(|| server.prepare());
+        let (prepared, prepare_s) = timed(|| server.prepare(&options));
         prepared?;
         drop(progress);
 
         let values = random_values(count, table.len())?;
         let array = client.encrypt(&values, 0..=table.len() as i64 - 1)?;
-        let tables = [Table::new(table)];
-        let engines = describe_engines(&server.engines_for(&tables[0], &array, &options)?);
+        let applied = Table::new(table);
+        let engines = describe_engines(&server.estimate(&[(&applied, &array)], &options)?.engines);
         let progress = Progress::new("Looking up");
         let report = |share| progress.report(share);
         let cpu = cpu_time::ProcessTime::try_now()?;
         let (results, lookup_s) =
-            timed(|| server.apply_many(&tables, &array, &options.progress(&report)));
+            timed(|| server.apply_many(&[(&applied, &array)], &options.progress(&report)));
         let lookup_cpu_s = cpu.try_elapsed()?.as_secs_f64();
         let results = client.decrypt(&results?[0])?;
         let wrong = values.iter().zip(&results).filter(|&(&v, &r)| table[v as usize] != r).count();

@@ -119,7 +119,7 @@ fn keys_are_replaced_only_when_asked() {
     desk.write("v.csv", "1\n");
     desk.run("encrypt --key c.key v.csv -o x.ct");
     desk.refuses(&format!("{keygen} --client-key c.key --server-key new.key"), "--force");
-    desk.refuses(&format!("{keygen} --client-key a.key --server-key ./a.key"), "both keys");
+    desk.refuses(&format!("{keygen} --client-key a.key --server-key ./a.key"), "two keys");
     desk.refuses(&format!("{keygen} --client-key c.key --server-key no/s.key --force"), "no/s.key");
     desk.refuses("keygen --preset toy --client-key a.key --server-key b.key", "--allow-weak");
     desk.refuses("encrypt --key c.key v.csv -o c.key", "is a client key");

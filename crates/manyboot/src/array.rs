@@ -23,6 +23,8 @@ const MAX_DIMENSIONS: usize = 32;
 pub enum Form {
     /// As encrypted: 4 bytes a value.
     Fresh,
+    /// As encrypted with a [`crate::PublicKey`]: 8 or 12 bytes a value under the secure presets.
+    Public,
     /// As a lookup leaves them: one LWE ciphertext each, of about 8 KB.
     Full,
     /// Packed for the next lookup: under 4 bytes a value. It allows only that and decryption.

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use manyboot_engines::{Layout, Secrets};
-use manyboot_lattice::{Encryptor, LweBatch, Packed, SecretRng, Seeded, extract_mask, torus};
+use manyboot_engines::{Amortized, Error, Evaluator, Layout, Secrets};
+use manyboot_lattice::{Encryptor, LweBatch, Packed, SecretRng, Seeded, torus};
 
 use crate::Form;
 
@@ -12,6 +12,8 @@ use crate::Form;
 pub enum Batch {
     /// Seeded GLWE ciphertexts, cut after the last value's coefficient.
     Fresh(Vec<u8>),
+    /// GLWE ciphertexts with their masks, cut in the same way.
+    Public(Vec<u32>),
     Full(LweBatch),
     Compact(Packed),
 }
@@ -46,10 +48,29 @@ impl Batch {
 
     /// One LWE ciphertext for each value, unless the batch is compact.
     pub fn unpacked(&self, layout: &Layout) -> Result<Cow<'_, LweBatch>, &Packed> {
+        let extract = |words: &[u32]| Ok(Cow::Owned(LweBatch::extract(&layout.user_key, words)));
         match self {
-            Self::Fresh(bytes) => Ok(Cow::Owned(extract(layout, bytes))),
+            Self::Fresh(bytes) => extract(&expand(layout, bytes)),
+            Self::Public(words) => extract(words),
             Self::Full(batch) => Ok(Cow::Borrowed(batch)),
             Self::Compact(packed) => Err(packed),
+        }
+    }
+
+    /// The batch in the compact form.
+    pub fn packed(&self, layout: &Layout, evaluator: &dyn Evaluator) -> Result<Self, Error> {
+        match self.unpacked(layout) {
+            Ok(inputs) => amortized(evaluator)?.pack(&inputs).map(Self::Compact),
+            Err(_) => Ok(self.clone()),
+        }
+    }
+
+    pub fn form(&self) -> Form {
+        match self {
+            Self::Fresh(_) => Form::Fresh,
+            Self::Public(_) => Form::Public,
+            Self::Full(_) => Form::Full,
+            Self::Compact(_) => Form::Compact,
         }
     }
 
@@ -65,6 +86,7 @@ impl Batch {
     pub fn byte_len(layout: &Layout, form: Form, count: usize) -> usize {
         match form {
             Form::Fresh => Seeded::SEED_LEN + count * size_of::<u32>(),
+            Form::Public => glwe_words(layout, count) * size_of::<u32>(),
             Form::Full => count * (layout.user_key.dimension() + 1) * size_of::<u32>(),
             Form::Compact => {
                 ((layout.slots + count) * packed_bits(packed_modulus(layout))).div_ceil(8)
@@ -76,6 +98,7 @@ impl Batch {
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         match self {
             Self::Fresh(bytes) => bytes.into(),
+            Self::Public(words) => bytemuck::cast_slice(words).into(),
             Self::Full(batch) => bytemuck::cast_slice(batch.words()).into(),
             Self::Compact(Packed { modulus, mask, body }) => {
                 let width = packed_bits(*modulus);
@@ -99,6 +122,11 @@ impl Batch {
             let mut batch = LweBatch::zeroed(layout.user_key.dimension(), count);
             fill(bytemuck::cast_slice_mut(batch.words_mut()))?;
             return Ok(Self::Full(batch));
+        }
+        if form == Form::Public {
+            let mut words = vec![0; glwe_words(layout, count)];
+            fill(bytemuck::cast_slice_mut(&mut words))?;
+            return Ok(Self::Public(words));
         }
         let mut bytes = vec![0; Self::byte_len(layout, form, count)];
         fill(&mut bytes)?;
@@ -128,20 +156,25 @@ fn packed_bits(modulus: u32) -> usize {
     modulus.next_power_of_two().ilog2() as usize
 }
 
-fn extract(layout: &Layout, fresh: &[u8]) -> LweBatch {
+/// The packing half of `evaluator`.
+pub fn amortized(evaluator: &dyn Evaluator) -> Result<&dyn Amortized, Error> {
+    evaluator.amortized().ok_or(Error::Unsupported("arrays in the compact form"))
+}
+
+/// The words of seeded ciphertexts, with their masks.
+fn expand(layout: &Layout, fresh: &[u8]) -> Vec<u32> {
     let (format, key) = (fresh_format(layout), layout.user_key);
-    let mut batch =
-        LweBatch::zeroed(key.dimension(), (fresh.len() - Seeded::SEED_LEN) / format.width);
-    let mut glwe = vec![0.0; key.dimension() + key.degree];
-    for (row, out) in batch.words_mut().chunks_mut(key.degree * (key.dimension() + 1)).enumerate() {
+    let count = (fresh.len() - Seeded::SEED_LEN) / format.width;
+    let (mut words, mut glwe) = (Vec::new(), vec![0.0; key.dimension() + key.degree]);
+    for row in 0..count.div_ceil(key.degree) {
         format.read(fresh, row, &mut glwe);
-        let words: Vec<u32> = glwe.iter().map(|&x| torus::to_u32(x)).collect();
-        for (index, lwe) in out.chunks_exact_mut(key.dimension() + 1).enumerate() {
-            for (mask, out) in words.chunks(key.degree).zip(lwe.chunks_exact_mut(key.degree)) {
-                extract_mask(mask, index, out);
-            }
-            lwe[key.dimension()] = words[key.dimension() + index];
-        }
+        words.extend(glwe.iter().map(|&x| torus::to_u32(x)));
     }
-    batch
+    words.truncate(glwe_words(layout, count));
+    words
+}
+
+/// The words of the GLWE ciphertexts that hold `count` values.
+fn glwe_words(layout: &Layout, count: usize) -> usize {
+    count.div_ceil(layout.user_key.degree) * layout.user_key.dimension() + count
 }

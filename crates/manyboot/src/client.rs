@@ -6,11 +6,12 @@ use std::path::Path;
 use manyboot_engines::Secrets;
 use manyboot_lattice::Encryptor;
 
-use crate::array::{Facts, count_values};
 use crate::batch::{Batch, fresh_format, fresh_variance};
-use crate::encoding::{Span, decode, encode};
+use crate::encoding::{Span, decode};
+use crate::encrypt::encrypt;
 use crate::file::ArrayReader;
-use crate::keygen::{Owner, isa, system_rng};
+use crate::keygen::Owner;
+use crate::machine::isa;
 use crate::{ArrayInfo, EncryptedArray, Error, Form, KeyId, Preset, Result};
 
 /// The secret that encrypts and decrypts. It is wiped on drop, and never printed.
@@ -68,29 +69,15 @@ impl ClientKey {
     }
 
     fn encrypt_within(&self, values: &[i64], range: Span) -> Result<EncryptedArray> {
-        if let Some(index) = values.iter().position(|value| !range.range().contains(value)) {
-            let value = values[index];
-            return Err(Error::Range(format!(
-                "the value {value} at index {index} is outside the range {range}"
-            )));
-        }
-        let (layout, mut rng) = (self.preset().layout(), system_rng()?);
-        let facts = Facts {
-            shape: vec![count_values(&[values.len()])?],
-            form: Form::Fresh,
-            range,
-            from_zero: (range.min == 0).then_some(range.len()),
-            noise: (fresh_variance(&layout) / self.preset().output_variance()).sqrt(),
-            direct: true,
-        };
+        let layout = self.preset().layout();
         let encryptor = Encryptor::new(isa()?, fresh_format(&layout), &self.secrets.user);
-        let batch = |values: &[i64]| {
-            let points: Vec<u32> =
-                values.iter().map(|&v| encode(v.into(), layout.plaintext_modulus)).collect();
-            Batch::encrypt(&layout, &encryptor, &points, &mut rng)
-        };
-        let batches = values.chunks(layout.slots).map(batch).collect();
-        Ok(EncryptedArray::new(ArrayInfo { owner: self.owner.clone(), facts }, batches))
+        encrypt(
+            &self.owner,
+            values,
+            range,
+            (Form::Fresh, fresh_variance(&layout)),
+            |points, rng| Batch::encrypt(&layout, &encryptor, points, rng),
+        )
     }
 
     fn check_decryptable(&self, info: &ArrayInfo) -> Result<()> {

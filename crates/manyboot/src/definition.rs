@@ -1,8 +1,12 @@
 //! Parameters as they are written down, and the engines that they make.
 
-use manyboot_engines::{Engine, circulant, classic, sparse};
+use std::sync::Arc;
+
+use manyboot_cuda::Gpus;
+use manyboot_engines::{Engine, Evaluator, circulant, classic, sparse};
 use serde::{Deserialize, Serialize};
 
+use crate::machine::isa;
 use crate::{Error, Result};
 
 /// Parameters in full, as files and TOML hold them: a table named after the engine. Beside `sparse`,
@@ -11,11 +15,11 @@ use crate::{Error, Result};
 #[serde(deny_unknown_fields)]
 pub struct Definition {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub sparse: Option<sparse::Literal>,
+    sparse: Option<sparse::Literal>,
     #[serde(skip_serializing_if = "Option::is_none")]
     circulant: Option<circulant::Literal>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub classic: Option<classic::Literal>,
+    classic: Option<classic::Literal>,
 }
 
 impl Definition {
@@ -74,6 +78,29 @@ impl Definition {
             _ => "the parameters must name one engine, or [sparse] and [classic]",
         };
         Err(Error::Preset(complaint.to_owned()))
+    }
+
+    /// Puts the key of `engine` on `gpus`.
+    pub fn on_gpus(
+        &self,
+        engine: &str,
+        gpus: &Gpus,
+        sections: Arc<Vec<Vec<u8>>>,
+    ) -> Result<Box<dyn Evaluator>> {
+        let isa = isa()?;
+        let evaluator = match (engine, self.sparse.clone(), self.classic.clone()) {
+            ("sparse", Some(literal), _) => {
+                sparse::Params::new(literal).and_then(|params| gpus.sparse(&params, isa, sections))
+            }
+            ("classic", _, Some(literal)) => classic::Params::new(literal)
+                .and_then(|params| gpus.classic(&params, isa, sections)),
+            _ => {
+                return Err(Error::Preset(format!(
+                    "the {engine} engine does not run on a GPU: use the processor"
+                )));
+            }
+        };
+        evaluator.map_err(Error::engine)
     }
 
     fn classic(literal: classic::Literal) -> Self {

@@ -1,12 +1,7 @@
 //! Boolean gates on arrays of bits.
 
-use manyboot_engines::gates;
-
-use crate::array::Facts;
-use crate::batch::Batch;
 use crate::encoding::Span;
-use crate::route::Route;
-use crate::{ArrayInfo, EncryptedArray, EngineChoice, Error, Form, Result, ServerKey};
+use crate::{EncryptedArray, Error, Options, Result, ServerKey, Table};
 
 const BIT: Span = Span { min: 0, max: 1 };
 
@@ -30,73 +25,52 @@ pub enum Gate {
 }
 
 impl ServerKey {
-    /// Applies `gate` at each place of `operands`, which have one shape and hold 0 or 1.
-    pub fn gate(&self, gate: Gate, operands: &[&EncryptedArray]) -> Result<EncryptedArray> {
-        let gate = match gate {
-            Gate::Nand => gates::Gate::Nand,
-            Gate::And => gates::Gate::And,
-            Gate::Or => gates::Gate::Or,
-            Gate::Xor => gates::Gate::Xor,
-            Gate::Not => gates::Gate::Not,
-            Gate::Mux => gates::Gate::Mux,
-        };
-        let (info, layout) = (self.check_gate(gate, operands)?, self.preset().layout());
-        let route = Route::new(self, info.len(), None, EngineChoice::Auto)?;
-        let unpacked =
-            operands.iter().map(|operand| operand.unpacked()).collect::<Result<Vec<_>>>()?;
-        let batch = |index: usize| {
-            let inputs: Vec<_> = unpacked.iter().map(|batches| &*batches[index]).collect();
-            let evaluator = self.prepared(route.engine(index * layout.slots))?;
-            gate.apply(evaluator, &layout, &inputs, &|_| true)
-                .map(Batch::Full)
-                .map_err(Error::engine)
-        };
-        Ok(EncryptedArray::new(info, (0..unpacked[0].len()).map(batch).collect::<Result<_>>()?))
-    }
-
-    /// What the result will be. Operands may be correlated, so their noise adds up.
-    fn check_gate(&self, gate: gates::Gate, operands: &[&EncryptedArray]) -> Result<ArrayInfo> {
-        if operands.len() != gate.arity() {
-            return Err(Error::Array(format!(
-                "{gate:?} takes {} operands, not {}",
-                gate.arity(),
-                operands.len()
-            )));
-        }
-        let shape = operands[0].shape().to_vec();
+    /// Applies `gate` at each place of `operands`, which hold 0 or 1 and broadcast to one shape.
+    pub fn gate(
+        &self,
+        gate: Gate,
+        operands: &[&EncryptedArray],
+        options: &Options,
+    ) -> Result<EncryptedArray> {
         for operand in operands {
             self.owner.check("an operand", &operand.owner)?;
-            if operand.shape() != shape {
-                return Err(Error::Array(format!(
-                    "the operands have the shapes {shape:?} and {:?}",
-                    operand.shape()
-                )));
-            }
-            if !BIT.holds(operand.facts.range) {
+            let range = operand.facts.range;
+            if !BIT.holds(range) {
                 return Err(Error::Range(format!(
-                    "a gate takes bits, but an operand ranges from {}",
-                    operand.facts.range
+                    "a gate takes bits, but an operand ranges from {range}"
                 )));
             }
         }
-        let with_noise = |noise| {
-            let facts = Facts {
-                shape: shape.clone(),
-                form: Form::Full,
-                range: BIT,
-                from_zero: None,
-                noise,
-                direct: gate.lookups().len() == 1,
-            };
-            ArrayInfo { owner: self.owner.clone(), facts }
+        // Any three entries are negacyclic, so a preset of one bit has room for the sum of two.
+        let table = |first, outputs: [i64; 3]| Table::new(outputs).starting_at(first).negacyclic();
+        let of_sum = |a: &EncryptedArray, b, outputs| {
+            Ok(self.apply_many(&[(&table(0, outputs), &a.add(b)?)], options)?.remove(0))
         };
-        for &[a, b] in gate.lookups() {
-            with_noise(operands[a].noise() + operands[b].noise()).check_noise()?;
-        }
-        Ok(with_noise(if gate.lookups().is_empty() {
-            operands[0].noise()
-        } else {
-            gate.lookups().len() as f64
-        }))
+        let result = match (gate, operands) {
+            (Gate::Nand, &[a, b]) => return of_sum(a, b, [1, 1, 0]),
+            (Gate::And, &[a, b]) => return of_sum(a, b, [0, 0, 1]),
+            (Gate::Or, &[a, b]) => return of_sum(a, b, [0, 1, 1]),
+            (Gate::Xor, &[a, b]) => return of_sum(a, b, [0, 1, 0]),
+            (Gate::Not, &[a]) => a.mul_clear(-1)?.add_clear(1)?,
+            (Gate::Mux, &[choice, a, b]) => {
+                let (first, second) = (table(0, [0, 0, 1]), table(-1, [0, 0, 1]));
+                let jobs = [(&first, &a.add(choice)?), (&second, &b.sub(choice)?)];
+                let halves = self.apply_many(&jobs, &options.compact(false))?;
+                // At most one of the halves is 1.
+                halves[0].add(&halves[1])?.known_within(BIT)
+            }
+            _ => {
+                let wanted = match gate {
+                    Gate::Not => "1 operand",
+                    Gate::Mux => "3 operands",
+                    _ => "2 operands",
+                };
+                return Err(Error::Array(format!(
+                    "{gate:?} takes {wanted}, not {}",
+                    operands.len()
+                )));
+            }
+        };
+        if options.compact { self.compact(&result) } else { Ok(result) }
     }
 }

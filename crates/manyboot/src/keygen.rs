@@ -2,11 +2,11 @@
 
 use manyboot_engines::Engine;
 use manyboot_lattice::{GlweSecret, SecretRng};
-use manyboot_ring::simd::Isa;
+
 use serde::{Deserialize, Serialize};
 
+use crate::machine::{check_memory, isa, system_rng};
 use crate::preset::{check_strength, engine};
-use crate::server::check_memory;
 use crate::{ClientKey, Error, Preset, Result, ServerKey};
 
 /// Makes a pair of keys from the operating system's randomness.
@@ -76,19 +76,4 @@ impl Owner {
             self.preset.name()
         )))
     }
-}
-
-pub(crate) fn system_rng() -> Result<SecretRng> {
-    SecretRng::from_os().map_err(|error| Error::Machine(format!("no system randomness: {error}")))
-}
-
-pub(crate) fn isa() -> Result<Isa> {
-    #[cfg(debug_assertions)]
-    {
-        static WARNING: std::sync::Once = std::sync::Once::new();
-        WARNING.call_once(|| {
-            eprintln!("manyboot: this is a debug build, which can be very slow; use --release")
-        });
-    }
-    Isa::chosen().map_err(Error::machine)
 }

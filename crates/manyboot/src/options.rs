@@ -2,6 +2,9 @@
 
 use manyboot_engines::Progress;
 
+use crate::Device;
+use crate::lookup::Cluster;
+
 /// Which engine of a server key that has two does the work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,16 +18,29 @@ pub enum EngineChoice {
     Classic,
 }
 
+impl EngineChoice {
+    /// The name of the engine that it forces.
+    pub(crate) fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Auto => None,
+            Self::Sparse => Some("sparse"),
+            Self::Classic => Some("classic"),
+        }
+    }
+}
+
 /// How a lookup is run.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     pub(crate) compact: bool,
     pub(crate) engine: EngineChoice,
+    pub(crate) device: Device,
+    pub(crate) cluster: Option<&'a dyn Cluster>,
     pub(crate) progress: Option<Progress<'a>>,
 }
 
 impl<'a> Options<'a> {
-    /// Results in the full form, the faster engine, and no reports.
+    /// Results in the full form, the faster engine, [`Device::Auto`] and no reports.
     pub fn new() -> Self {
         Self::default()
     }
@@ -39,6 +55,12 @@ impl<'a> Options<'a> {
     #[must_use]
     pub fn engine(self, engine: EngineChoice) -> Self {
         Self { engine, ..self }
+    }
+
+    /// Where the lookup runs.
+    #[must_use]
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     /// Calls `report` often with the share of the work done, from 0 to 1. If it returns false, the

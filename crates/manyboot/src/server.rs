@@ -1,27 +1,28 @@
-//! The public key that applies tables.
+//! The key that applies tables, and its expansion on each device.
 
-use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use manyboot_cuda::Gpus;
 use manyboot_engines::Evaluator;
 
-use crate::file::{ArrayReader, ArrayWriter};
-use crate::keygen::{Owner, isa};
-use crate::lookup::Lookup;
-
-use crate::{EncryptedArray, Error, KeyId, Options, Preset, Result, Table};
+use crate::keygen::Owner;
+use crate::machine::{check_memory, isa};
+use crate::{KeyId, Preset, Result};
 
 /// The key that applies tables. It holds no secret, and cannot decrypt.
 pub struct ServerKey {
     pub(crate) owner: Owner,
     parts: Vec<Part>,
+    /// The bits of a double: the time of the last long lookup over that of the model.
+    pace: AtomicU64,
 }
 
 /// The key of one of the preset's engines.
 struct Part {
     sections: Arc<Vec<Vec<u8>>>,
-    evaluator: OnceLock<Box<dyn Evaluator>>,
+    on_cpu: OnceLock<Box<dyn Evaluator>>,
+    on_gpus: OnceLock<Box<dyn Evaluator>>,
     prepared: AtomicBool,
 }
 
@@ -30,10 +31,11 @@ impl ServerKey {
         let mut sections = sections.into_iter();
         let parts = owner.preset.engines().iter().map(|engine| Part {
             sections: Arc::new(sections.by_ref().take(engine.sections().len()).collect()),
-            evaluator: OnceLock::new(),
+            on_cpu: OnceLock::new(),
+            on_gpus: OnceLock::new(),
             prepared: AtomicBool::new(false),
         });
-        Self { parts: parts.collect(), owner }
+        Self { parts: parts.collect(), owner, pace: 1f64.to_bits().into() }
     }
 
     /// The preset that it was made for.
@@ -46,103 +48,65 @@ impl ServerKey {
         self.owner.id
     }
 
-    /// Expands the key in memory now. Otherwise the first lookup does.
-    pub fn prepare(&self) -> Result<()> {
-        (0..self.parts.len()).try_for_each(|index| self.prepared(index).map(drop))
-    }
-
-    /// Looks up every value of `array` in `table`. The result has the noise of one lookup, whatever
-    /// went before, so lookups chain without limit.
-    pub fn apply(&self, table: &Table, array: &EncryptedArray) -> Result<EncryptedArray> {
-        Ok(self.apply_many(std::slice::from_ref(table), array, &Options::new())?.remove(0))
-    }
-
-    /// Looks up every value in each of `tables`. Where the array's range spans at most 1/k of
-    /// [`Preset::table_len`], k tables cost as much as one.
-    pub fn apply_many(
-        &self,
-        tables: &[Table],
-        array: &EncryptedArray,
-        options: &Options,
-    ) -> Result<Vec<EncryptedArray>> {
-        let (lookup, results) = Lookup::new(self, tables, array, options)?;
-        check_memory(
-            results.iter().map(|result| result.facts.byte_len(&self.preset().layout())).sum(),
-        )?;
-        let mut results: Vec<_> =
-            results.into_iter().map(|info| EncryptedArray::new(info, Vec::new())).collect();
-        lookup.run(array.batches.iter().map(Ok), |table, batch| {
-            results[table].batches.push(batch);
-            Ok(())
-        })?;
-        Ok(results)
-    }
-
-    /// Applies `table` from file to file, a few batches at a time. `output` appears only when it is
-    /// complete.
-    pub fn apply_file(
-        &self,
-        table: &Table,
-        input: impl AsRef<Path>,
-        output: impl AsRef<Path>,
-        options: &Options,
-    ) -> Result<()> {
-        let (info, batches) = ArrayReader::open(input.as_ref())?;
-        let (lookup, results) = Lookup::new(self, std::slice::from_ref(table), &info, options)?;
-        let mut writer = ArrayWriter::create(output.as_ref(), &results[0])?;
-        lookup.run(batches, |_, batch| writer.write(&batch))?;
-        writer.finish()
+    /// Expands the key now, for the device and the engine of `options`. Otherwise the first lookup
+    /// does.
+    pub fn prepare(&self, options: &crate::Options) -> Result<()> {
+        let gpus = options.device.gpus()?;
+        for (index, engine) in self.preset().engines().iter().enumerate() {
+            let by_default = index == 0 || gpus.is_none();
+            if options.engine.name().map_or(by_default, |name| name == engine.name()) {
+                self.prepared(index, gpus)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn sections(&self) -> impl Iterator<Item = &Vec<u8>> {
         self.parts.iter().flat_map(|part| part.sections.iter())
     }
 
-    /// Whether the key of engine number `index` is ready for lookups.
+    pub(crate) fn pace(&self) -> f64 {
+        f64::from_bits(self.pace.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn set_pace(&self, pace: f64) {
+        self.pace.store(pace.to_bits(), Ordering::Relaxed);
+    }
+
+    /// Whether the key of engine number `index` is ready for lookups on the processor.
     pub(crate) fn is_prepared(&self, index: usize) -> bool {
         self.parts[index].prepared.load(Ordering::Relaxed)
     }
 
     /// The key of engine number `index`, ready for lookups.
-    pub(crate) fn prepared(&self, index: usize) -> Result<&dyn Evaluator> {
-        let evaluator = self.evaluator(index)?;
+    pub(crate) fn prepared(&self, index: usize, gpus: Option<&Gpus>) -> Result<&dyn Evaluator> {
+        let evaluator = self.evaluator(index, gpus)?;
         evaluator.prepare();
-        self.parts[index].prepared.store(true, Ordering::Relaxed);
+        self.parts[index].prepared.fetch_or(gpus.is_none(), Ordering::Relaxed);
         Ok(evaluator)
     }
 
     /// The key of engine number `index`, expanded as far as packing needs.
-    pub(crate) fn evaluator(&self, index: usize) -> Result<&dyn Evaluator> {
+    pub(crate) fn evaluator(&self, index: usize, gpus: Option<&Gpus>) -> Result<&dyn Evaluator> {
         let (part, engine) = (&self.parts[index], &self.preset().engines()[index]);
-        if let Some(evaluator) = part.evaluator.get() {
+        let cell = if gpus.is_some() { &part.on_gpus } else { &part.on_cpu };
+        if let Some(evaluator) = cell.get() {
             return Ok(&**evaluator);
         }
-        let (expanded, batch) = engine.memory();
-        check_memory(expanded + batch)?;
+        let ((expanded, batch), sections) = (engine.memory(), Arc::clone(&part.sections));
+        check_memory(expanded + if gpus.is_some() { 0 } else { batch })?;
         // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
-        let evaluator = engine.evaluator(isa()?, Arc::clone(&part.sections));
-        Ok(&**part.evaluator.get_or_init(|| evaluator))
+        let evaluator = match gpus {
+            Some(gpus) => self.preset().definition().on_gpus(engine.name(), gpus, sections)?,
+            None => engine.evaluator(isa()?, sections),
+        };
+        Ok(&**cell.get_or_init(|| evaluator))
     }
 }
 
-/// The key of the main engine, ready for lookups.
+/// The key of the main engine, ready for lookups on the processor.
 pub fn evaluator(server: &ServerKey) -> Result<&dyn Evaluator> {
-    server.prepared(0)
-}
-
-/// Refuses work that needs more `bytes` than this machine, or this container, has free.
-pub fn check_memory(bytes: usize) -> Result<()> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    let free = limit.min(system.available_memory() + system.free_swap());
-    if !sysinfo::IS_SUPPORTED_SYSTEM || bytes as u64 <= free {
-        return Ok(());
-    }
-    let (needed, free) = (bytes as f64 / 1e9, free as f64 / 1e9);
-    Err(Error::Machine(format!(
-        "this needs {needed:.1} GB of memory, but only {free:.1} GB is free"
-    )))
+    server.prepared(0, None)
 }
 
 impl std::fmt::Debug for ServerKey {

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::Span;
-use crate::keygen::{Owner, isa, system_rng};
-use crate::plan::points_of;
+use crate::keygen::Owner;
+use crate::lookup::points_of;
+use crate::machine::{check_memory, isa, system_rng};
 use crate::preset::engine;
-use crate::server::check_memory;
 use crate::{ClientKey, Error, Result};
 
 /// Far more inputs than any preset has.
@@ -33,6 +33,13 @@ pub(crate) struct Clear {
     /// The input of the first output, if it does not come from the array.
     pub start: Option<i64>,
     pub negacyclic: bool,
+}
+
+impl Clear {
+    /// The number of tables.
+    pub fn count(&self) -> usize {
+        self.outputs.len().checked_div(self.len).unwrap_or(0)
+    }
 }
 
 #[derive(Clone)]
@@ -146,7 +153,7 @@ impl ClientKey {
                 "the table's output {output} is outside the declared range {outputs}"
             )));
         }
-        let count = table.outputs.len().checked_div(table.len).unwrap_or(0);
+        let count = table.count();
         check_memory(count * engine(self.preset()).encrypted_table_len().unwrap_or(0))?;
         let mut bytes = Vec::new();
         for points in points_of(table, inputs, &layout)? {

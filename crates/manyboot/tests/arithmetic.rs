@@ -104,7 +104,14 @@ fn independent_noise_adds_as_squares_and_shared_noise_in_full() {
         array.save(directory.path().join("x")).unwrap();
         EncryptedArray::load(directory.path().join("x")).unwrap()
     };
-    let look_up = |tables: &[Table]| keys.1.apply_many(tables, &x, &Options::new()).unwrap();
+    let look_up = |tables: &[Table]| {
+        keys.1
+            .apply_many(
+                &tables.iter().map(|table| (table, &x)).collect::<Vec<_>>(),
+                &Options::new(),
+            )
+            .unwrap()
+    };
     let (same, flip) = (Table::new([0, 1]), Table::new([1, 0]));
     let twins = look_up(&[same.clone(), flip]);
     for (sum, noise) in [
@@ -148,7 +155,7 @@ fn overflow_and_too_much_noise_are_refused_with_their_figures() {
     );
 
     let compact =
-        server.apply_many(&[Table::new([0, 1])], &bit, &Options::new().compact(true)).unwrap();
+        server.apply_many(&[(&Table::new([0, 1]), &bit)], &Options::new().compact(true)).unwrap();
     assert!(refusal(compact[0].add(&compact[0])).contains("compact form"));
     assert!(refusal(bit.add(&looked_up(&common::keys("toy"), &[1], 1))).contains("key mismatch"));
 }
@@ -177,15 +184,17 @@ fn two_arrays_share_a_lookup_where_their_ranges_fit() {
     let (client, server) = &keys;
     let x = looked_up(&keys, &[0, 1, 2], 2).add_clear(-1).unwrap().reshape(&[3, 1]).unwrap();
     let y = looked_up(&keys, &[0, 1, 2, 3, 4], 4);
-    let products = server.apply_pair(|a, b| a * b, &x, &y).unwrap();
+    let products = server.apply_pair(|a, b| a * b, &x, &y, &Options::new()).unwrap();
     assert_eq!(
         client.decrypt(&products).unwrap(),
         [[0, -1, -2, -3, -4], [0; 5], [0, 1, 2, 3, 4]].concat()
     );
-    let greater = server.apply_pair(|a, b| i64::from(a > b), &y, &x).unwrap();
+    let greater = server.apply_pair(|a, b| i64::from(a > b), &y, &x, &Options::new()).unwrap();
     assert_eq!(
         client.decrypt(&greater).unwrap(),
         [[1; 5], [0, 1, 1, 1, 1], [0, 0, 1, 1, 1]].concat()
     );
-    assert!(refusal(server.apply_pair(i64::max, &y, &y)).contains("5 times 5 pairs"));
+    assert!(
+        refusal(server.apply_pair(i64::max, &y, &y, &Options::new())).contains("5 times 5 pairs")
+    );
 }

@@ -22,18 +22,18 @@ fn small_batches_and_remainders_go_to_the_classic_engine() {
             (random(2, count, 16), Table::per_value(&tables[..count * 16], 16).unwrap());
         let (array, options) =
             (client.encrypt(&values, 0..=15).unwrap(), Options::new().engine(choice).compact(true));
-        assert_eq!(server.engines_for(&table, &array, &options).unwrap(), engines);
-        let result =
-            server.apply_many(std::slice::from_ref(&table), &array, &options).unwrap().remove(0);
+        assert_eq!(server.estimate(&[(&table, &array)], &options).unwrap().engines, engines);
+        let result = server.apply_many(&[(&table, &array)], &options).unwrap().remove(0);
         let expected: Vec<i64> =
             tables.chunks(16).zip(values).map(|(table, v)| table[v as usize]).collect();
         assert_eq!(client.decrypt(&result).unwrap(), expected);
 
         assert_eq!(
-            server.engines_for(&table, &result, &Options::new()).unwrap(),
+            server.estimate(&[(&table, &result)], &Options::new()).unwrap().engines,
             [("sparse", count)]
         );
-        let forced = server.apply_many(&[table], &result, &options.engine(EngineChoice::Classic));
+        let forced =
+            server.apply_many(&[(&table, &result)], &options.engine(EngineChoice::Classic));
         assert!(refusal(forced).contains("cannot take an array in the compact form"));
     }
 }
@@ -44,7 +44,7 @@ fn each_engine_takes_the_results_of_the_other() {
     let mut array = client.encrypt(&[-2, -1, 0, 1], -2..=1).unwrap();
     for choice in [EngineChoice::Classic, EngineChoice::Sparse, EngineChoice::Classic] {
         array = server
-            .apply_many(&[Table::new([-1, 0, 1, -2])], &array, &Options::new().engine(choice))
+            .apply_many(&[(&Table::new([-1, 0, 1, -2]), &array)], &Options::new().engine(choice))
             .unwrap()
             .remove(0);
     }
@@ -57,7 +57,7 @@ fn an_engine_that_the_key_lacks_is_refused() {
     let (array, options) =
         (client.encrypt(&[1], 0..=1).unwrap(), Options::new().engine(EngineChoice::Classic));
     assert!(
-        refusal(server.apply_many(&[Table::new([0, 1])], &array, &options))
+        refusal(server.apply_many(&[(&Table::new([0, 1]), &array)], &options))
             .contains("toy have no classic engine")
     );
 }
@@ -71,26 +71,39 @@ fn gates_follow_their_truth_tables() {
         };
         let (a, b, c) = (bit(0), bit(1), bit(2));
         let run = |gate, operands: &[&EncryptedArray]| {
-            client.decrypt(&server.gate(gate, operands).unwrap()).unwrap()
+            client.decrypt(&server.gate(gate, operands, &Options::new()).unwrap()).unwrap()
         };
-        let nand = server.gate(Gate::Nand, &[&a, &b]).unwrap();
+        let nand = server.gate(Gate::Nand, &[&a, &b], &Options::new()).unwrap();
         assert_eq!(run(Gate::Not, &[&nand]), [0, 0, 0, 1, 0, 0, 0, 1]);
         assert_eq!(run(Gate::And, &[&nand, &nand]), [1, 1, 1, 0, 1, 1, 1, 0]);
         assert_eq!(run(Gate::Or, &[&a, &c]), [0, 1, 0, 1, 1, 1, 1, 1]);
         assert_eq!(run(Gate::Xor, &[&nand, &c]), [1, 1, 1, 0, 0, 0, 0, 1]);
         assert_eq!(run(Gate::Mux, &[&a, &b, &c]), [0, 0, 0, 1, 1, 0, 1, 1]);
 
-        assert!(refusal(server.gate(Gate::And, &[&a])).contains("takes 2 operands"));
         assert!(
-            refusal(server.gate(Gate::And, &[&a, &client.encrypt(&[0], 0..=1).unwrap()]))
-                .contains("shapes")
+            refusal(server.gate(Gate::And, &[&a], &Options::new())).contains("takes 2 operands")
         );
         assert!(
-            refusal(server.gate(Gate::Not, &[&client.encrypt(&[1], 1..=2).unwrap()]))
-                .contains("takes bits")
+            refusal(server.gate(
+                Gate::And,
+                &[&a, &client.encrypt(&[0, 1], 0..=1).unwrap()],
+                &Options::new()
+            ))
+            .contains("shapes")
         );
-        let mux = server.gate(Gate::Mux, &[&a, &b, &c]).unwrap();
-        assert_eq!(server.gate(Gate::And, &[&mux, &mux]).is_ok(), server.preset().norm() >= 4.0);
+        assert!(
+            refusal(server.gate(
+                Gate::Not,
+                &[&client.encrypt(&[1], 1..=2).unwrap()],
+                &Options::new()
+            ))
+            .contains("takes bits")
+        );
+        let mux = server.gate(Gate::Mux, &[&a, &b, &c], &Options::new()).unwrap();
+        assert_eq!(
+            server.gate(Gate::And, &[&mux, &mux], &Options::new()).is_ok(),
+            server.preset().norm() >= 4.0
+        );
     }
 }
 

@@ -8,10 +8,11 @@ use std::fs;
 use std::path::Path;
 
 use common::{keys, random, refusal};
-use manyboot::{ClientKey, EncryptedArray, Options, ServerKey, Table};
+use manyboot::{ClientKey, EncryptedArray, Options, PublicKey, ServerKey, Table};
 use tempfile::TempDir;
 
-const NAMES: [&str; 6] = ["client", "server", "fresh", "full", "compact", "table"];
+const NAMES: [&str; 8] =
+    ["client", "public-key", "public", "server", "fresh", "full", "compact", "table"];
 
 /// One file of each kind. The arrays hold 0 to 15 over and over, as 20 rows of 15.
 fn samples() -> TempDir {
@@ -20,6 +21,15 @@ fn samples() -> TempDir {
     let identity = Table::from_fn(0..=15, |v| v).unwrap();
     client.save(path("client")).unwrap();
     server.save(path("server")).unwrap();
+    let public = client.public_key().unwrap();
+    public.save(path("public-key")).unwrap();
+    public
+        .encrypt(&values(), 0..=15)
+        .unwrap()
+        .reshape(&[20, 15])
+        .unwrap()
+        .save(path("public"))
+        .unwrap();
     client
         .encrypt(&values(), 0..=15)
         .unwrap()
@@ -43,6 +53,7 @@ fn values() -> Vec<i64> {
 fn load(name: &str, path: &Path) -> manyboot::Result<()> {
     match name {
         "client" => ClientKey::load(path).map(drop),
+        "public-key" => PublicKey::load(path).map(drop),
         "server" => ServerKey::load(path).map(drop),
         "table" => Table::load(path).map(drop),
         _ => EncryptedArray::load(path).map(drop),
@@ -68,7 +79,7 @@ fn everything_comes_back_from_its_file() {
     let path = |name| directory.path().join(name);
     let (client, server) =
         (ClientKey::load(path("client")).unwrap(), ServerKey::load(path("server")).unwrap());
-    for name in ["fresh", "full", "compact"] {
+    for name in ["fresh", "public", "full", "compact"] {
         let array = EncryptedArray::load(path(name)).unwrap();
         assert_eq!((array.shape(), array.form().to_string()), (&[20, 15][..], name.to_owned()));
         assert_eq!(client.decrypt(&array).unwrap(), values());

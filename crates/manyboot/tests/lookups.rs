@@ -20,7 +20,7 @@ fn lut4_is_right_on_20_000_values_and_through_ten_lookups() {
             values = tables.chunks(16).zip(values).map(|(table, v)| table[v as usize]).collect();
             let options = Options::new().compact(lookup % 2 == 1);
             array = server
-                .apply_many(&[Table::per_value(tables, 16).unwrap()], &array, &options)
+                .apply_many(&[(&Table::per_value(tables, 16).unwrap(), &array)], &options)
                 .unwrap()
                 .remove(0);
             assert_eq!(client.decrypt(&array).unwrap(), values);
@@ -38,7 +38,7 @@ fn every_count_around_a_batch_is_right_in_every_form() {
         assert_eq!(client.decrypt(&fresh).unwrap(), values);
         for (compact, form) in [(false, Form::Full), (true, Form::Compact)] {
             let results = server
-                .apply_many(&[Table::new(&*table)], &fresh, &Options::new().compact(compact))
+                .apply_many(&[(&Table::new(&*table), &fresh)], &Options::new().compact(compact))
                 .unwrap();
             assert_eq!(
                 (results[0].form(), client.decrypt(&results[0]).unwrap()),
@@ -59,7 +59,7 @@ fn many_threads_take_several_batches_and_keep_their_order() {
     let report = |share| shares.lock().map(|mut shares| shares.push(share)).is_ok();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(32).build().unwrap();
     let results =
-        pool.install(|| server.apply_many(&[tables], &array, &Options::new().progress(&report)));
+        pool.install(|| server.apply_many(&[(&tables, &array)], &Options::new().progress(&report)));
     let expected: Vec<i64> = (0..).zip(values).map(|(i, v)| (v + i) % 16).collect();
     assert_eq!(client.decrypt(&results.unwrap()[0]).unwrap(), expected);
     let shares = shares.into_inner().unwrap();
@@ -141,9 +141,14 @@ fn tables_for_a_narrow_range_share_a_rotation() {
     let reports = |tables: &[Table]| {
         let count = Mutex::new(0);
         let report = |_| count.lock().map(|mut count| *count += 1).is_ok();
-        for (k, result) in
-            (0..).zip(server.apply_many(tables, &array, &Options::new().progress(&report)).unwrap())
-        {
+        for (k, result) in (0..).zip(
+            server
+                .apply_many(
+                    &tables.iter().map(|table| (table, &array)).collect::<Vec<_>>(),
+                    &Options::new().progress(&report),
+                )
+                .unwrap(),
+        ) {
             assert_eq!(
                 client.decrypt(&result).unwrap(),
                 values.iter().map(|&v| f(k, v)).collect::<Vec<_>>()
@@ -208,7 +213,7 @@ fn bad_values_and_tables_are_refused_before_any_work() {
         (Table::per_value([0; 48], 16).unwrap(), "3 tables for 2 values"),
     ] {
         let error =
-            refusal(server.apply_many(&[table], &array, &Options::new().progress(&no_work)));
+            refusal(server.apply_many(&[(&table, &array)], &Options::new().progress(&no_work)));
         assert!(error.contains(complaint), "{error}");
     }
 }
@@ -231,7 +236,7 @@ fn a_lookup_can_be_cancelled() {
     let (array, options) =
         (client.encrypt(&[1], 0..=1).unwrap(), Options::new().progress(&|_| false));
     assert!(matches!(
-        server.apply_many(&[Table::new([0, 1])], &array, &options),
+        server.apply_many(&[(&Table::new([0, 1]), &array)], &options),
         Err(Error::Cancelled)
     ));
 }

@@ -2,11 +2,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use manyboot::unstable::on_cluster;
 use manyboot::{ArrayInfo, ServerKey, Table};
+use serde_json::json;
 
+use crate::Connect;
 use crate::input::read_table;
-use crate::options::{Device, Engine, Threads, describe_engines};
-use crate::output::note;
+use crate::options::{LookupChoice, Threads, describe_engines};
+use crate::output::{note, print_object, rounded};
 use crate::progress::Progress;
 
 /// Look up every encrypted value in a table
@@ -36,14 +39,26 @@ pub struct Args {
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
-    device: Device,
-    #[command(flatten)]
-    engine: Engine,
+    lookup: LookupChoice,
+    /// Send the batches to the Dask cluster whose scheduler has this address
+    #[arg(long, value_name = "ADDRESS")]
+    scheduler: Option<String>,
+    /// Make every check and print the lookups, time and memory that the job would take, as JSON
+    #[arg(long, conflicts_with = "scheduler")]
+    estimate: bool,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, connect: Option<Connect>) -> Result<()> {
     args.threads.install()?;
-    let (device, start) = (args.device.choose()?, Instant::now());
+    let start = Instant::now();
+    // What is missing shows before any file is read.
+    let connect = match (&args.scheduler, connect) {
+        (Some(address), Some(connect)) => Some(move |server| connect(address, server)),
+        (Some(_), None) => bail!(
+            "--scheduler needs the manyboot command of the Python package: in a clone, run pip install '.[cluster]'"
+        ),
+        (None, _) => args.lookup.device().describe().map(|_| None)?,
+    };
     let array = ArrayInfo::load(&args.input)?;
     let table = match (&args.table, &args.encrypted_table) {
         (Some(path), _) => read_table(path, &array.range(), Some(array.len()))?,
@@ -53,11 +68,26 @@ pub fn run(args: Args) -> Result<()> {
     let table = if args.negacyclic { table.negacyclic() } else { table };
     let server = ServerKey::load(&args.key)?;
 
+    let cluster = connect.map(|connect| connect(&server)).transpose()?;
+    let options = args.lookup.options().compact(!args.full);
+    let options = cluster.as_deref().map_or(options, |cluster| on_cluster(options, cluster));
+    let estimate = server.estimate(&[(&table, &array)], &options)?;
+    let (engines, device) = (describe_engines(&estimate.engines), &estimate.device);
+    if args.estimate {
+        let report = json!({
+            "lookups": estimate.lookups,
+            "batches": estimate.batches,
+            "engines": engines,
+            "device": device,
+            "seconds": estimate.seconds.map(|seconds| rounded(seconds, 2)),
+            "memory_bytes": estimate.memory_bytes - estimate.result_bytes,
+        });
+        return Ok(print_object(&report, true)?);
+    }
+
     let progress = Progress::new("Looking up");
     let report = |share| progress.report(share);
-    let options = args.engine.options().compact(!args.full).progress(&report);
-    let engines = describe_engines(&server.engines_for(&table, &array, &options)?);
-    server.apply_file(&table, &args.input, &args.output, &options)?;
+    server.apply_file(&table, &args.input, &args.output, &options.progress(&report))?;
     drop(progress);
 
     let (count, seconds) = (array.len(), start.elapsed().as_secs_f64());

@@ -1,7 +1,7 @@
 use anyhow::{Result, ensure};
-use manyboot::Options;
+use manyboot::{Device, Options};
 
-use crate::options::{PresetChoice, Threads, describe_cpu};
+use crate::options::{PresetChoice, Threads};
 use crate::output::print;
 use crate::trial::Trial;
 
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     args.threads.install()?;
-    let (preset, device) = (args.preset.get()?, describe_cpu()?);
+    let (preset, device) = (args.preset.get()?, Device::Auto.describe()?);
     let (count, len) = (preset.batch_size(), preset.table_len() as i64);
     let squares: Vec<i64> = (0..len).map(|v| v * v % len).collect();
     let trial = Trial::run(&preset, count, &squares, Options::new())?;

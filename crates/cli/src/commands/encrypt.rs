@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
-use manyboot::ClientKey;
+use anyhow::{Result, bail};
+use manyboot::unstable::Object;
 
 use crate::input::{Columns, read_numbers};
 use crate::options::Bounds;
@@ -10,7 +10,7 @@ use crate::output::note;
 /// Encrypt the integers of a CSV or .npy file
 #[derive(clap::Args)]
 pub struct Args {
-    /// The client key
+    /// The client key, or a public key
     #[arg(long, value_name = "FILE")]
     key: PathBuf,
     /// The values: CSV, or a NumPy .npy array
@@ -32,12 +32,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let client = ClientKey::load(&args.key)?;
-    let range = args.bounds.range(client.preset().table_len() << u8::from(args.negacyclic));
-    let encrypt = |values: &[i64]| match args.negacyclic {
-        true => client.encrypt_wide(values, range.clone()),
-        false => client.encrypt(values, range.clone()),
+    let key = Object::load(&args.key)?;
+    let preset = match &key {
+        Object::ClientKey(key) => key.preset(),
+        Object::PublicKey(key) => key.preset(),
+        other => bail!("{:?} is {}, not a client key or a public key", args.key, other.in_words()),
     };
+    let range = args.bounds.range(preset.table_len() << u8::from(args.negacyclic));
+    let encrypt = |values: &[i64]| match (&key, args.negacyclic) {
+        (Object::ClientKey(key), false) => key.encrypt(values, range.clone()),
+        (Object::ClientKey(key), true) => key.encrypt_wide(values, range.clone()),
+        (Object::PublicKey(key), false) => key.encrypt(values, range.clone()),
+        (Object::PublicKey(key), true) => key.encrypt_wide(values, range.clone()),
+        _ => unreachable!("other files were refused"),
+    };
+    // Whoever made the key chose its preset, and the owner of the data may not know.
+    if matches!(key, Object::PublicKey(_)) && preset.is_weak() {
+        note(format_args!("warning: this public key has the weak preset {}", preset.name()));
+    }
     // A bad range is the cause, not the values outside it.
     encrypt(&[])?;
     let columns = match &args.column {

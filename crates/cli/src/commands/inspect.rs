@@ -20,6 +20,7 @@ pub fn run(args: Args) -> Result<()> {
     let info = manyboot::inspect(&args.file)?;
     let mut report = match &info.contents {
         Contents::ClientKey => json!({ "kind": "client-key" }),
+        Contents::PublicKey => json!({ "kind": "public-key" }),
         Contents::ServerKey => json!({ "kind": "server-key" }),
         Contents::Array(array) => json!({
             "kind": "array",

@@ -18,6 +18,9 @@ pub struct Args {
     /// Where to write the key that applies tables
     #[arg(long, value_name = "FILE")]
     server_key: PathBuf,
+    /// Also write a key with which others can encrypt, and not decrypt
+    #[arg(long, value_name = "FILE")]
+    public_key: Option<PathBuf>,
     /// Replace existing files. What was encrypted under a replaced client key is lost
     #[arg(long)]
     force: bool,
@@ -28,7 +31,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     args.threads.install()?;
     let (preset, paths) = (args.preset.get()?, [&*args.client_key, &args.server_key]);
-    for path in paths {
+    for path in paths.into_iter().chain(args.public_key.as_deref()) {
         ensure!(
             args.force || !path.exists(),
             "{path:?} already exists: pass --force to replace it"
@@ -36,7 +39,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let overwrite = if args.force { Overwrite::Anything } else { Overwrite::Nothing };
     let progress = Progress::waiting("Making keys");
-    save_keys(paths, overwrite, || manyboot::keygen(&preset))?;
+    save_keys(paths, args.public_key.as_deref(), overwrite, || manyboot::keygen(&preset))?;
     drop(progress);
     let (name, size) = (preset.name(), megabytes(preset.server_key_bytes()));
     note(format_args!(

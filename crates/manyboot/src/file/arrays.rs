@@ -1,28 +1,34 @@
 //! Saving and loading arrays, a batch at a time.
 
+use std::io::Write;
 use std::path::Path;
 
 use super::container::{Reader, Writer};
 use super::header::{Header, Kind};
+use super::stored::Stored;
 use super::{Output, Overwrite};
 use crate::batch::Batch;
-use crate::server::check_memory;
+use crate::machine::check_memory;
 use crate::{ArrayInfo, EncryptedArray, Form, Result};
 
-impl EncryptedArray {
-    /// Writes the array in its present form. It replaces any file but a client key.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut writer = ArrayWriter::create(path.as_ref(), self)?;
-        self.batches.iter().try_for_each(|batch| writer.write(batch))?;
-        writer.finish()
+impl Stored for EncryptedArray {
+    fn header(&self) -> Result<Header> {
+        Ok(header(self))
     }
 
-    /// Reads what [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (info, batches) = ArrayReader::open(path.as_ref())?;
-        check_memory(batches.reader.file_len as usize)?;
+    fn write(&self, writer: &mut Writer<impl Write>) -> Result<()> {
+        self.batches.iter().try_for_each(|batch| writer.write(&batch.bytes()))
+    }
+
+    fn read(reader: Reader) -> Result<Self> {
+        check_memory(reader.file_len as usize)?;
+        let (info, batches) = ArrayReader::new(reader)?;
         Ok(Self::new(info, batches.collect::<Result<_>>()?))
     }
+}
+
+fn header(info: &ArrayInfo) -> Header {
+    Header { owner: info.owner.clone(), kind: Kind::Array(info.facts.clone()) }
 }
 
 impl ArrayInfo {
@@ -42,12 +48,11 @@ impl ArrayInfo {
     }
 }
 
-pub struct ArrayWriter(Writer);
+pub struct ArrayWriter(Writer<Output>);
 
 impl ArrayWriter {
     pub fn create(path: &Path, info: &ArrayInfo) -> Result<Self> {
-        let header = Header { owner: info.owner.clone(), kind: Kind::Array(info.facts.clone()) };
-        Writer::new(Output::create(path, Overwrite::ExceptSecrets)?, &header).map(Self)
+        Writer::to_file(Output::create(path, Overwrite::ExceptSecrets)?, &header(info)).map(Self)
     }
 
     pub fn write(&mut self, batch: &Batch) -> Result<()> {
@@ -61,22 +66,26 @@ impl ArrayWriter {
 
 /// The batches of a file. Its checksum is compared before the first, and again with the last, in
 /// case it changed in between.
-pub struct ArrayReader {
-    reader: Reader,
+pub struct ArrayReader<'a> {
+    reader: Reader<'a>,
     form: Form,
     values_left: usize,
 }
 
-impl ArrayReader {
+impl<'a> ArrayReader<'a> {
     pub fn open(path: &Path) -> Result<(ArrayInfo, Self)> {
-        let mut reader = Reader::open(path)?;
+        Self::new(Reader::open(path)?)
+    }
+
+    fn new(mut reader: Reader<'a>) -> Result<(ArrayInfo, Self)> {
         let info = ArrayInfo::of(&reader)?;
         reader.verify()?;
         let batches = Self { reader, form: info.form(), values_left: info.len() };
         Ok((info, batches))
     }
 
-    fn read(&mut self) -> Result<Batch> {
+    /// The next batch, of which there must be one.
+    pub fn read(&mut self) -> Result<Batch> {
         let layout = self.reader.header.owner.preset.layout();
         let count = self.values_left.min(layout.slots);
         self.values_left -= count;
@@ -88,7 +97,7 @@ impl ArrayReader {
     }
 }
 
-impl Iterator for ArrayReader {
+impl Iterator for ArrayReader<'_> {
     type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Result<Batch>> {

@@ -1,7 +1,7 @@
 //! The container: a safetensors file of byte sections, whose last is a checksum of all before it.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use safetensors::tensor::{Dtype, Metadata, TensorInfo};
@@ -9,9 +9,12 @@ use zeroize::Zeroizing;
 
 use super::Output;
 use super::header::{Header, Kind};
+use crate::machine::check_memory;
 use crate::{Error, Result};
 
 const MAX_HEADER_LEN: u64 = 1 << 16;
+/// What errors call bytes that are in no file.
+const IN_MEMORY: &str = "<bytes>";
 const FOREIGN: &str = "is not a manyboot file, or its header is damaged";
 
 /// Where each section of a file with `header` lies, after the header.
@@ -28,20 +31,39 @@ fn tensors(header: &Header) -> Vec<(String, TensorInfo)> {
 }
 
 /// Writes a header, and then the bytes of its sections in order.
-pub struct Writer {
-    output: Output,
+pub struct Writer<W> {
+    to: W,
+    path: PathBuf,
     hasher: Zeroizing<blake3::Hasher>,
 }
 
-impl Writer {
-    pub fn new(output: Output, header: &Header) -> Result<Self> {
+impl Writer<Output> {
+    pub fn to_file(output: Output, header: &Header) -> Result<Self> {
+        Self::new(output.path().to_owned(), header, |_| Ok(output))
+    }
+}
+
+impl Writer<Vec<u8>> {
+    /// The buffer never grows, so it leaves no copy of a secret behind.
+    pub fn to_memory(header: &Header) -> Result<Self> {
+        Self::new(IN_MEMORY.into(), header, |len| {
+            check_memory(len).map(|()| Vec::with_capacity(len))
+        })
+    }
+}
+
+impl<W: Write> Writer<W> {
+    /// `open` is told the length of the whole.
+    fn new(path: PathBuf, header: &Header, open: impl FnOnce(usize) -> Result<W>) -> Result<Self> {
         let encode = || -> std::result::Result<_, Box<dyn std::error::Error>> {
-            Ok(serde_json::to_vec(&Metadata::new(Some(header.to_metadata()?), tensors(header))?)?)
+            let metadata = Metadata::new(Some(header.to_metadata()?), tensors(header))?;
+            Ok((serde_json::to_vec(&metadata)?, metadata.data_len()))
         };
-        let mut json = encode()
-            .map_err(|error| Error::file(output.path(), format!("cannot be described: {error}")))?;
+        let (mut json, data_len) = encode()
+            .map_err(|error| Error::file(&path, format!("cannot be described: {error}")))?;
         json.resize(json.len().next_multiple_of(8), b' ');
-        let mut writer = Self { output, hasher: Zeroizing::default() };
+        let mut writer =
+            Self { to: open(8 + json.len() + data_len)?, path, hasher: Zeroizing::default() };
         writer.write(&(json.len() as u64).to_le_bytes())?;
         writer.write(&json)?;
         Ok(writer)
@@ -49,29 +71,44 @@ impl Writer {
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.hasher.update(bytes);
-        self.output.write_all(bytes).map_err(Error::io(self.output.path()))
+        self.to.write_all(bytes).map_err(Error::io(&self.path))
     }
 
-    /// Adds the checksum. The file is then ready to commit.
-    pub fn finish(mut self) -> Result<Output> {
+    /// Adds the checksum. A file is then ready to commit.
+    pub fn finish(mut self) -> Result<W> {
         let checksum = self.hasher.finalize();
         self.write(checksum.as_bytes())?;
-        Ok(self.output)
+        Ok(self.to)
     }
 }
 
+trait Source: Read + Seek + Send + Sync {}
+impl<T: Read + Seek + Send + Sync> Source for T {}
+
 /// Reads the bytes of the sections in order. The header has been checked, and fits the file's length.
-pub struct Reader {
+pub struct Reader<'a> {
     pub header: Header,
     pub file_len: u64,
     path: PathBuf,
-    file: File,
+    file: Box<dyn Source + 'a>,
     hasher: Zeroizing<blake3::Hasher>,
 }
 
-impl Reader {
+impl<'a> Reader<'a> {
     pub fn open(path: &Path) -> Result<Self> {
-        let (file, file_len, head, metadata) = read_head(path)?;
+        let stat = path.metadata().map_err(Error::io(path))?;
+        if !stat.is_file() {
+            return Err(Error::file(path, "is not a regular file"));
+        }
+        Self::new(path, Box::new(File::open(path).map_err(Error::io(path))?), stat.len())
+    }
+
+    pub fn from_memory(bytes: &'a [u8]) -> Result<Self> {
+        Self::new(IN_MEMORY.as_ref(), Box::new(Cursor::new(bytes)), bytes.len() as u64)
+    }
+
+    fn new(path: &Path, mut file: Box<dyn Source + 'a>, file_len: u64) -> Result<Self> {
+        let (head, metadata) = read_head(path, &mut file, file_len)?;
         let entries = metadata.metadata().clone().unwrap_or_default();
         let header =
             Header::from_metadata(&entries).map_err(|problem| Error::file(path, problem))?;
@@ -109,7 +146,7 @@ impl Reader {
 
     /// Every section, checked.
     pub fn read_sections(&mut self) -> Result<Vec<Vec<u8>>> {
-        crate::server::check_memory(self.file_len as usize)?;
+        check_memory(self.file_len as usize)?;
         let mut sections: Vec<_> =
             self.header.sections().iter().map(|&(_, len)| vec![0; len]).collect();
         sections.iter_mut().try_for_each(|section| self.fill(section))?;
@@ -150,14 +187,10 @@ pub fn holds_secret(path: &Path) -> Result<bool> {
     Ok(head.windows(mark.len()).any(|bytes| bytes == mark.as_bytes()))
 }
 
-/// The open file, its length, its bytes before the sections, and what they say.
-fn read_head(path: &Path) -> Result<(File, u64, Vec<u8>, Metadata)> {
-    let stat = path.metadata().map_err(Error::io(path))?;
-    if !stat.is_file() {
-        return Err(Error::file(path, "is not a regular file"));
-    }
-    let (mut file, mut prefix) = (File::open(path).map_err(Error::io(path))?, [0; 8]);
-    if stat.len() < 8 {
+/// The bytes before the sections, and what they say.
+fn read_head(path: &Path, file: &mut dyn Read, file_len: u64) -> Result<(Vec<u8>, Metadata)> {
+    let mut prefix = [0; 8];
+    if file_len < 8 {
         return Err(Error::file(path, "is too short: it is truncated, or not a manyboot file"));
     }
     file.read_exact(&mut prefix).map_err(Error::io(path))?;
@@ -165,12 +198,12 @@ fn read_head(path: &Path) -> Result<(File, u64, Vec<u8>, Metadata)> {
     if json_len > MAX_HEADER_LEN {
         return Err(Error::file(path, FOREIGN));
     }
-    if stat.len() < 8 + json_len {
+    if file_len < 8 + json_len {
         return Err(Error::file(path, "is truncated within its header"));
     }
     let mut head = prefix.to_vec();
     head.resize(8 + json_len as usize, 0);
     file.read_exact(&mut head[8..]).map_err(Error::io(path))?;
     let metadata = serde_json::from_slice(&head[8..]).map_err(|_| Error::file(path, FOREIGN))?;
-    Ok((file, stat.len(), head, metadata))
+    Ok((head, metadata))
 }

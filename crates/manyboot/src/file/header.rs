@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use manyboot_lattice::PublicEncryptor;
 use serde::de::DeserializeOwned;
 
 use crate::array::{Facts, count_values};
-
 use crate::encoding::Span;
 use crate::error::one_line;
 use crate::keygen::Owner;
@@ -38,6 +38,8 @@ pub struct FileInfo {
 pub enum Contents {
     /// A [`crate::ClientKey`].
     ClientKey,
+    /// A [`crate::PublicKey`].
+    PublicKey,
     /// A [`crate::ServerKey`].
     ServerKey,
     /// An [`crate::EncryptedArray`].
@@ -59,6 +61,7 @@ pub struct Header {
 
 pub enum Kind {
     ClientKey,
+    PublicKey,
     ServerKey,
     Array(Facts),
     Table(EncryptedFacts),
@@ -68,6 +71,7 @@ impl Kind {
     pub fn name(&self) -> &'static str {
         match self {
             Self::ClientKey => "client-key",
+            Self::PublicKey => "public-key",
             Self::ServerKey => "server-key",
             Self::Array(_) => "array",
             Self::Table(_) => "table",
@@ -77,6 +81,7 @@ impl Kind {
     pub fn in_words(&self) -> &'static str {
         match self {
             Self::ClientKey => "a client key",
+            Self::PublicKey => "a public key",
             Self::ServerKey => "a server key",
             Self::Array(_) => "an encrypted array",
             Self::Table(_) => "an encrypted table",
@@ -94,6 +99,7 @@ impl Header {
                 let packed = if layout.packed_modulus.is_some() { layout.slots } else { 0 };
                 vec![named("user", layout.user_key.dimension()), named("packed", packed)]
             }
+            Kind::PublicKey => vec![named("zeros", PublicEncryptor::stored_len(layout.user_key))],
             Kind::ServerKey => preset.sections(),
             Kind::Array(facts) => vec![named("values", facts.byte_len(&layout))],
             Kind::Table(facts) => {
@@ -106,6 +112,7 @@ impl Header {
     pub fn describe(&self, bytes: u64) -> FileInfo {
         let contents = match &self.kind {
             Kind::ClientKey => Contents::ClientKey,
+            Kind::PublicKey => Contents::PublicKey,
             Kind::ServerKey => Contents::ServerKey,
             Kind::Array(facts) => {
                 Contents::Array(ArrayInfo { owner: self.owner.clone(), facts: facts.clone() })
@@ -134,7 +141,7 @@ impl Header {
         match &self.kind {
             Kind::Array(facts) => entries.push(("array", serde_json::to_string(facts)?)),
             Kind::Table(facts) => entries.push(("table", serde_json::to_string(facts)?)),
-            Kind::ClientKey | Kind::ServerKey => {}
+            Kind::ClientKey | Kind::PublicKey | Kind::ServerKey => {}
         }
         Ok(entries.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
     }
@@ -160,6 +167,7 @@ impl Header {
         let layout = preset.layout();
         let kind = match entry("kind")?.as_str() {
             "client-key" => Kind::ClientKey,
+            "public-key" => Kind::PublicKey,
             "server-key" => Kind::ServerKey,
             "array" => {
                 let facts: Facts = json(entry("array")?)?;

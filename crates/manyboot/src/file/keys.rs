@@ -1,5 +1,6 @@
-//! Saving and loading keys and encrypted tables.
+//! The sections of keys and encrypted tables.
 
+use std::io::Write;
 use std::path::Path;
 
 use manyboot_engines::Secrets;
@@ -7,19 +8,28 @@ use manyboot_lattice::GlweSecret;
 
 use super::container::{Reader, Writer};
 use super::header::{Header, Kind};
+use super::stored::Stored;
 use super::{Output, Overwrite};
 use crate::table::{self, Encrypted};
-use crate::{ClientKey, Error, Result, ServerKey, Table};
+use crate::{ClientKey, Error, PublicKey, Result, ServerKey, Table};
 
-impl ClientKey {
-    /// Writes a file that only its owner can read. An existing file is never overwritten.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.write(Output::create_secret(path.as_ref(), Overwrite::Nothing)?)?.commit()
+impl Stored for ClientKey {
+    fn create(path: &Path) -> Result<Output> {
+        Output::create_secret(path, Overwrite::Nothing)
     }
 
-    /// Reads what [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut reader = Reader::open(path.as_ref())?;
+    fn header(&self) -> Result<Header> {
+        Ok(Header { owner: self.owner.clone(), kind: Kind::ClientKey })
+    }
+
+    fn write(&self, writer: &mut Writer<impl Write>) -> Result<()> {
+        let secrets = [&self.secrets.user, &self.secrets.packed];
+        secrets.iter().zip(self.header()?.sections()).try_for_each(|(secret, (_, len))| {
+            writer.write(bytemuck::cast_slice(&secret.coefficients()[..len]))
+        })
+    }
+
+    fn read(mut reader: Reader) -> Result<Self> {
         let Kind::ClientKey = reader.header.kind else {
             return Err(reader.wrong_kind(Kind::ClientKey.in_words()));
         };
@@ -33,85 +43,91 @@ impl ClientKey {
         reader.finish()?;
         Ok(Self { owner: reader.header.owner, secrets })
     }
+}
 
-    fn write(&self, output: Output) -> Result<Output> {
-        let header = Header { owner: self.owner.clone(), kind: Kind::ClientKey };
-        let mut writer = Writer::new(output, &header)?;
-        for (secret, (_, len)) in
-            [&self.secrets.user, &self.secrets.packed].iter().zip(header.sections())
-        {
-            writer.write(bytemuck::cast_slice(&secret.coefficients()[..len]))?;
-        }
-        writer.finish()
+impl Stored for PublicKey {
+    fn header(&self) -> Result<Header> {
+        Ok(Header { owner: self.owner.clone(), kind: Kind::PublicKey })
+    }
+
+    fn write(&self, writer: &mut Writer<impl Write>) -> Result<()> {
+        writer.write(&self.stored)
+    }
+
+    fn read(mut reader: Reader) -> Result<Self> {
+        let Kind::PublicKey = reader.header.kind else {
+            return Err(reader.wrong_kind(Kind::PublicKey.in_words()));
+        };
+        Ok(Self { stored: reader.read_sections()?.remove(0), owner: reader.header.owner })
     }
 }
 
-impl ServerKey {
-    /// Writes the key. It replaces any file but a client key.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.write(Output::create(path.as_ref(), Overwrite::ExceptSecrets)?)?.commit()
+impl Stored for ServerKey {
+    fn header(&self) -> Result<Header> {
+        Ok(Header { owner: self.owner.clone(), kind: Kind::ServerKey })
     }
 
-    /// Reads what [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut reader = Reader::open(path.as_ref())?;
+    fn write(&self, writer: &mut Writer<impl Write>) -> Result<()> {
+        self.sections().try_for_each(|section| writer.write(section))
+    }
+
+    fn read(mut reader: Reader) -> Result<Self> {
         let Kind::ServerKey = reader.header.kind else {
             return Err(reader.wrong_kind(Kind::ServerKey.in_words()));
         };
         let sections = reader.read_sections()?;
         Ok(Self::new(reader.header.owner, sections))
     }
-
-    fn write(&self, output: Output) -> Result<Output> {
-        let mut writer =
-            Writer::new(output, &Header { owner: self.owner.clone(), kind: Kind::ServerKey })?;
-        self.sections().try_for_each(|section| writer.write(section))?;
-        writer.finish()
-    }
 }
 
-/// Saves the pair that `generate` makes. Neither file appears until both are written, and a path
-/// that cannot be written is found before `generate` is called.
-pub fn save_keys(
-    [client_path, server_path]: [&Path; 2],
-    overwrite: Overwrite,
-    generate: impl FnOnce() -> Result<(ClientKey, ServerKey)>,
-) -> Result<()> {
-    let outputs =
-        (Output::create_secret(client_path, overwrite)?, Output::create(server_path, overwrite)?);
-    let place = |path: &Path| {
-        let absolute = std::path::absolute(path).ok()?;
-        Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?))
-    };
-    if place(client_path) == place(server_path) {
-        return Err(Error::file(client_path, "is named for both keys"));
-    }
-    let (client, server) = generate()?;
-    let (client, server) = (client.write(outputs.0)?, server.write(outputs.1)?);
-    server.commit()?;
-    client.commit()
-}
-
-impl Table {
-    /// Writes an [encrypted](ClientKey::encrypt_table) table. It replaces any file but a client key.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let table::Kind::Encrypted(table) = &self.0 else {
-            return Err(Error::Table("only an encrypted table can be saved".into()));
-        };
-        let header = Header { owner: table.owner.clone(), kind: Kind::Table(table.facts) };
-        let mut writer =
-            Writer::new(Output::create(path.as_ref(), Overwrite::ExceptSecrets)?, &header)?;
-        writer.write(&table.bytes)?;
-        writer.finish()?.commit()
+impl Stored for Table {
+    fn header(&self) -> Result<Header> {
+        let table = encrypted(self)?;
+        Ok(Header { owner: table.owner.clone(), kind: Kind::Table(table.facts) })
     }
 
-    /// Reads what [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut reader = Reader::open(path.as_ref())?;
+    fn write(&self, writer: &mut Writer<impl Write>) -> Result<()> {
+        writer.write(&encrypted(self)?.bytes)
+    }
+
+    fn read(mut reader: Reader) -> Result<Self> {
         let Kind::Table(facts) = reader.header.kind else {
             return Err(reader.wrong_kind("an encrypted table"));
         };
         let bytes = reader.read_sections()?.remove(0);
         Ok(Self(table::Kind::Encrypted(Encrypted { owner: reader.header.owner, facts, bytes })))
     }
+}
+
+fn encrypted(table: &Table) -> Result<&Encrypted> {
+    match &table.0 {
+        table::Kind::Encrypted(table) => Ok(table),
+        table::Kind::Clear(_) => Err(Error::Table("only an encrypted table can be saved".into())),
+    }
+}
+
+/// Saves the keys that `generate` makes, and a public key if it has a path. No file appears until all
+/// are written, and a path that cannot be written is found before `generate` is called.
+pub fn save_keys(
+    [client_path, server_path]: [&Path; 2],
+    public_path: Option<&Path>,
+    overwrite: Overwrite,
+    generate: impl FnOnce() -> Result<(ClientKey, ServerKey)>,
+) -> Result<()> {
+    let secret = Output::create_secret(client_path, overwrite)?;
+    let for_server = Output::create(server_path, overwrite)?;
+    let for_all = public_path.map(|path| Output::create(path, overwrite)).transpose()?;
+    let place = |path: &Path| {
+        let absolute = std::path::absolute(path).ok()?;
+        Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?))
+    };
+    let mut places = std::collections::HashSet::new();
+    let mut paths = [client_path, server_path].into_iter().chain(public_path);
+    if let Some(path) = paths.find(|path| !places.insert(place(path))) {
+        return Err(Error::file(path, "is named for two keys"));
+    }
+    let (client, server) = generate()?;
+    let for_all = for_all.map(|output| client.public_key()?.fill(output)).transpose()?;
+    let written = [for_all, Some(server.fill(for_server)?), Some(client.fill(secret)?)];
+    written.into_iter().flatten().try_for_each(Output::commit)
 }

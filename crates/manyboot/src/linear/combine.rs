@@ -1,18 +1,16 @@
 //! Weighted sums of ciphertexts, with their bounds.
 
-use std::borrow::Cow;
-
 use manyboot_lattice::LweBatch;
 use manyboot_ring::dispatch;
 use rayon::prelude::*;
 
 use super::Bounds;
+use super::operand::Operand;
 use crate::array::{Facts, count_values};
 use crate::batch::Batch;
 use crate::encoding::{Span, encode};
-use crate::keygen::isa;
-use crate::server::check_memory;
-use crate::{ArrayInfo, EncryptedArray, Error, Form, Result};
+use crate::machine::{check_memory, isa};
+use crate::{ArrayInfo, EncryptedArray, Form, Result};
 
 /// An index into the values of all operands, one array after another, and its weight.
 pub type Term = (usize, i64);
@@ -27,22 +25,16 @@ pub fn combine(
     let (owner, len) = (&operands[0].owner, count_values(&shape)?);
     let (layout, isa) = (owner.preset.layout(), isa()?);
     operands.iter().try_for_each(|operand| owner.check("an operand", &operand.owner))?;
-    let fresh = operands.iter().filter(|operand| operand.form() == Form::Fresh);
-    check_memory(Batch::byte_len(
-        &layout,
-        Form::Full,
-        len + fresh.map(|operand| operand.len()).sum::<usize>(),
-    ))?;
-
-    let unpacked = operands.iter().map(|operand| operand.unpacked()).collect::<Result<Vec<_>>>()?;
-    let mut inputs: Vec<(&[u32], Cow<Bounds>)> = Vec::new();
-    for (operand, batches) in operands.iter().zip(&unpacked) {
-        let bounds = |(index, row)| match operand.bounds.get(index) {
-            Some(bounds) => (row, Cow::Borrowed(bounds)),
-            None => (row, Cow::Owned(Bounds::of(&operand.facts, row))),
-        };
-        inputs.extend(batches.iter().flat_map(|batch| batch.rows()).enumerate().map(bounds));
+    check_memory(Batch::byte_len(&layout, Form::Full, len))?;
+    let (mut inputs, mut start) = (Vec::new(), 0);
+    for operand in operands {
+        inputs.push((start, Operand::new(operand)?));
+        start += operand.len();
     }
+    let input = |&(index, weight): &Term| {
+        let (start, operand) = &inputs[inputs.partition_point(|input| input.0 <= index) - 1];
+        Ok((operand.value(index - start)?, weight))
+    };
 
     let dimension = layout.user_key.dimension();
     let zeroed = |first| LweBatch::zeroed(dimension, layout.slots.min(len - first));
@@ -51,16 +43,17 @@ pub fn combine(
     let value = |terms: &mut Vec<Term>, (index, row): (usize, &mut [u32])| {
         terms.clear();
         let constant = sum(index, terms);
-        terms.retain(|&(_, weight)| weight != 0);
+        let terms = terms.iter().filter(|&&(_, weight)| weight != 0).map(input);
+        let terms = terms.collect::<Result<Vec<_>>>()?;
         row[dimension] = encode(constant.into(), layout.plaintext_modulus);
         dispatch!(isa, |_simd| {
-            for &(input, weight) in terms.iter() {
-                for (word, term) in row.iter_mut().zip(inputs[input].0) {
+            for &((input, _), weight) in &terms {
+                for (word, term) in row.iter_mut().zip(input) {
                     *word = word.wrapping_add(term.wrapping_mul(weight as u32));
                 }
             }
         });
-        Bounds::of_sum(constant, terms.iter().map(|&(input, weight)| (&*inputs[input].1, weight)))
+        Bounds::of_sum(constant, terms.iter().map(|&((_, bounds), weight)| (bounds, weight)))
     };
     let bounds =
         rows.into_par_iter().enumerate().map_init(Vec::new, value).collect::<Result<Vec<_>>>()?;
@@ -77,19 +70,4 @@ pub fn combine(
     };
     let batches = batches.into_iter().map(Batch::Full).collect();
     Ok(EncryptedArray { info: ArrayInfo { owner: owner.clone(), facts }, batches, bounds })
-}
-
-impl EncryptedArray {
-    /// One LWE ciphertext for each value, batch by batch.
-    pub(crate) fn unpacked(&self) -> Result<Vec<Cow<'_, LweBatch>>> {
-        if self.form() == Form::Compact {
-            return Err(Error::Noise(
-                "the compact form has spent its noise budget, and allows only lookups and decryption: \
-                 ask the lookup before for the full form"
-                    .into(),
-            ));
-        }
-        let layout = self.preset().layout();
-        Ok(self.batches.iter().flat_map(|batch| batch.unpacked(&layout)).collect())
-    }
 }

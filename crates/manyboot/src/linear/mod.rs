@@ -3,6 +3,7 @@
 mod bounds;
 mod clear;
 mod combine;
+mod operand;
 mod operations;
 mod shapes;
 

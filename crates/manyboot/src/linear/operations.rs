@@ -4,7 +4,8 @@ use super::ClearArray;
 use super::combine::combine;
 use super::shapes::{along, broadcast, source};
 use crate::array::check_shape;
-use crate::{EncryptedArray, Error, Result, ServerKey, Table};
+use crate::encoding::Span;
+use crate::{EncryptedArray, Error, Result};
 
 /// Arithmetic and rearrangement, with NumPy's broadcasting. Results are in the full form.
 ///
@@ -143,7 +144,14 @@ impl EncryptedArray {
         })
     }
 
-    fn weighted_sum(
+    /// Narrows the range, where more is known than intervals show.
+    pub(crate) fn known_within(mut self, range: Span) -> Self {
+        self.info.facts.range = range;
+        self.bounds.iter_mut().for_each(|bounds| bounds.range = range);
+        self
+    }
+
+    pub(crate) fn weighted_sum(
         &self,
         weight: i64,
         other: &Self,
@@ -166,35 +174,5 @@ impl EncryptedArray {
             terms.push((source(self.shape(), &shape, index), weight));
             constant
         })
-    }
-}
-
-impl ServerKey {
-    /// Applies `function` to two arrays at once, in one lookup, which gives products, comparisons,
-    /// minima and the like. The spans of their ranges may multiply to at most
-    /// [`Preset::table_len`](crate::Preset::table_len).
-    pub fn apply_pair(
-        &self,
-        function: impl Fn(i64, i64) -> i64,
-        x: &EncryptedArray,
-        y: &EncryptedArray,
-    ) -> Result<EncryptedArray> {
-        let (a, b, widest) = (x.facts.range, y.facts.range, self.preset().table_len());
-        if a.len().saturating_mul(b.len()) > widest {
-            return Err(Error::Range(format!(
-                "the ranges {a} and {b} make {} times {} pairs, but the most allowed is {widest}",
-                a.len(),
-                b.len()
-            )));
-        }
-        // The narrower range is the low digit, which keeps the other's weight, and its noise, small.
-        let (m, n) = (a.len() as i64, b.len() as i64);
-        let (u, v) = if m < n { (1, m) } else { (n, 1) };
-        let start = i128::from(u) * i128::from(a.min) + i128::from(v) * i128::from(b.min);
-        let offset = i64::try_from(-start)
-            .map_err(|_| Error::Range("the ranges are too far from 0".into()))?;
-        let table =
-            Table::from_fn(0..=m * n - 1, |z| function(a.min + z / u % m, b.min + z / v % n))?;
-        self.apply(&table, &x.weighted_sum(u, y, v, offset)?)
     }
 }

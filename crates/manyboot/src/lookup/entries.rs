@@ -1,21 +1,13 @@
-//! Checking tables against an array before any work, and laying them out for an engine.
+//! Tables as an engine takes them: points of the torus, at their inputs' residues.
 
 use std::ops::Range;
 
 use manyboot_engines::Layout;
 
-use crate::array::Facts;
 use crate::encoding::{Span, encode};
 use crate::preset::engine;
-use crate::table::{Clear, Encrypted, Kind};
-use crate::{ArrayInfo, Error, Form, Result, Table};
-
-/// One bootstrap of every value, which serves one table or several.
-pub enum Rotation<'a> {
-    /// Table k is shifted by k times the span of the inputs.
-    Clear(Vec<Fitted<'a>>),
-    Encrypted(&'a Encrypted),
-}
+use crate::table::{Clear, Encrypted};
+use crate::{Error, Result};
 
 /// A table that suits the range `inputs`.
 pub struct Fitted<'a> {
@@ -25,54 +17,10 @@ pub struct Fitted<'a> {
     skip: usize,
 }
 
-/// The rotations that apply `tables` to `array`, and what each table's result will be.
-pub fn plan<'a>(
-    tables: &'a [Table],
-    array: &ArrayInfo,
-) -> Result<(Vec<Rotation<'a>>, Vec<ArrayInfo>)> {
-    let layout = array.preset().layout();
-    let padded = layout.plaintext_modulus > layout.table_len;
-    let sharers = if padded { layout.table_len / array.facts.range.len() } else { 1 };
-    let (mut rotations, mut results) = (Vec::new(), Vec::new());
-    for table in tables {
-        let range = match &table.0 {
-            Kind::Encrypted(table) => {
-                check_encrypted(table, array)?;
-                rotations.push(Rotation::Encrypted(table));
-                table.facts.outputs
-            }
-            Kind::Clear(table) => {
-                let fitted = Fitted::new(table, array.facts.range, array.facts.from_zero, &layout)?;
-                check_count(table.per_value.then(|| table.outputs.len() / table.len), array)?;
-                let range = fitted.output_range();
-                match rotations.last_mut() {
-                    Some(Rotation::Clear(group)) if group.len() < sharers => group.push(fitted),
-                    _ => rotations.push(Rotation::Clear(vec![fitted])),
-                }
-                range
-            }
-        };
-        let facts = Facts {
-            shape: array.shape().to_vec(),
-            form: Form::Full,
-            range,
-            from_zero: array
-                .facts
-                .from_zero
-                .filter(|&len| range.min >= 0 && (range.max as u64) < len as u64),
-            noise: 1.0,
-            direct: true,
-        };
-        results.push(ArrayInfo { owner: array.owner.clone(), facts });
-    }
-    array.check_noise()?;
-    Ok((rotations, results))
-}
-
 /// The entries, as an engine takes them, of each of the tables in `table`, for the range `inputs`.
 pub fn points_of(table: &Clear, inputs: Span, layout: &Layout) -> Result<Vec<Vec<u32>>> {
     let fitted = [Fitted::new(table, inputs, None, layout)?];
-    Ok((0..table.outputs.len() / table.len).map(|i| points(&fitted, i..i + 1, layout)).collect())
+    Ok((0..table.count()).map(|i| points(&fitted, i..i + 1, layout)).collect())
 }
 
 /// The entries of a rotation for the `values`: one table if they share it, or else one for each.
@@ -103,7 +51,7 @@ pub fn offsets(group: &[Fitted]) -> Vec<usize> {
 }
 
 impl<'a> Fitted<'a> {
-    fn new(
+    pub fn new(
         table: &'a Clear,
         inputs: Span,
         from_zero: Option<usize>,
@@ -133,7 +81,7 @@ impl<'a> Fitted<'a> {
             .output_range()
             .check_len("the range of the table's outputs", widest)
             .map_err(Error::Table)?;
-        (0..fitted.count()).try_for_each(|value| fitted.check_negacyclic(value, layout))?;
+        (0..table.count()).try_for_each(|value| fitted.check_negacyclic(value, layout))?;
         Ok(fitted)
     }
 
@@ -166,43 +114,18 @@ impl<'a> Fitted<'a> {
         )))
     }
 
-    fn count(&self) -> usize {
-        self.table.outputs.len() / self.table.len
-    }
-
     /// The outputs of the table of `value`, for the range of the inputs.
     fn outputs(&self, value: usize) -> &'a [i64] {
         let first = if self.table.per_value { value * self.table.len } else { 0 };
         &self.table.outputs[first + self.skip..][..self.inputs.len()]
     }
 
-    fn output_range(&self) -> Span {
+    pub fn output_range(&self) -> Span {
         // A table from 0 counts whole, so that its result's range can be told from the table alone.
         if self.table.start.is_none() {
             return Span::covering(self.table.outputs.iter().copied());
         }
-        Span::covering((0..self.count()).flat_map(|value| self.outputs(value)).copied())
-    }
-}
-
-fn check_encrypted(table: &Encrypted, array: &ArrayInfo) -> Result<()> {
-    array.owner.check("the table", &table.owner)?;
-    let (inputs, range) = (table.facts.inputs, array.facts.range);
-    if !inputs.holds(range) {
-        return Err(Error::Table(format!(
-            "the table is for {inputs}, which does not cover the range {range}"
-        )));
-    }
-    check_count(table.facts.per_value, array)
-}
-
-fn check_count(tables: Option<usize>, array: &ArrayInfo) -> Result<()> {
-    match tables {
-        Some(count) if count != array.len() => Err(Error::Table(format!(
-            "there are {count} tables for {} values: give one, or one for each",
-            array.len()
-        ))),
-        _ => Ok(()),
+        Span::covering((0..self.table.count()).flat_map(|value| self.outputs(value)).copied())
     }
 }
 
