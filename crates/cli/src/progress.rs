@@ -8,12 +8,13 @@ use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use crate::output::note;
 
 const STEPS: f64 = 1e6;
+const FIRST_LINE: Duration = Duration::from_secs(2);
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 /// A bar with the time left on a terminal, and a line now and then in a log. It clears on drop.
 pub struct Progress {
     bar: ProgressBar,
-    last_line: Mutex<Instant>,
+    next_line: Mutex<Instant>,
 }
 
 impl Progress {
@@ -33,15 +34,15 @@ impl Progress {
             .with_message(label.to_owned())
             .with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(250));
-        Self { bar, last_line: Mutex::new(Instant::now()) }
+        Self { bar, next_line: Mutex::new(Instant::now() + FIRST_LINE) }
     }
 
     /// Takes the share done, from 0 to 1. It never asks to stop: Ctrl-C ends the process.
     pub fn report(&self, share: f64) -> bool {
         self.bar.set_position((share * STEPS) as u64);
-        let mut last_line = self.last_line.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.bar.is_hidden() && last_line.elapsed() >= LOG_INTERVAL {
-            *last_line = Instant::now();
+        let mut next_line = self.next_line.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.bar.is_hidden() && Instant::now() >= *next_line {
+            *next_line = Instant::now() + LOG_INTERVAL;
             let (label, left) = (self.bar.message(), HumanDuration(self.bar.eta()));
             note(format_args!("{label}: {:.0}%, {left} left", 100.0 * share));
         }

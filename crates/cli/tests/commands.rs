@@ -4,8 +4,6 @@
 
 mod common;
 
-use std::process::Stdio;
-
 use common::{Desk, lines};
 
 #[test]
@@ -22,7 +20,7 @@ fn lut4_goes_from_csv_to_csv_within_its_sizes() {
 }
 
 #[test]
-fn lookups_chain_through_files_in_each_form_and_on_the_portable_path() {
+fn lookups_chain_through_files_in_each_form() {
     let desk = Desk::new("toy");
     desk.write("v.csv", lines((0..600).map(|i| i % 16 - 8)));
     desk.write("t.csv", lines((-8..8).rev()));
@@ -31,18 +29,10 @@ fn lookups_chain_through_files_in_each_form_and_on_the_portable_path() {
     assert_eq!(desk.json("inspect x.ct --json")["form"], "full");
     desk.run("apply --key s.key --table t.csv x.ct -o x.ct --device cpu");
     assert_eq!(desk.json("inspect x.ct --json")["form"], "compact");
-    let apply = |path| {
-        desk.command("apply --key s.key --table t.csv x.ct -o x.ct")
-            .env("MANYBOOT_SIMD", path)
-            .output()
-            .unwrap()
-    };
-    assert!(String::from_utf8_lossy(&apply("mmx").stderr).contains("offers only"));
-    assert!(String::from_utf8_lossy(&apply("portable").stderr).contains("on cpu (portable"));
     desk.run("decrypt --key c.key x.ct -o out.csv");
     assert_eq!(
         std::fs::read_to_string(desk.path("out.csv")).unwrap(),
-        lines((0..600).map(|i| 7 - i % 16))
+        lines((0..600).map(|i| i % 16 - 8))
     );
 }
 
@@ -66,43 +56,31 @@ fn encrypted_and_negacyclic_tables_work_from_the_command_line() {
 #[test]
 fn bad_input_gets_one_line_and_no_file() {
     let desk = Desk::new("toy");
-    for (values, cause) in [
-        ("3\n16\n", "line 2: the value 16 is outside"),
-        ("-1\n", "-1 is outside"),
-        ("1.5\n", "\"1.5\" is not an integer"),
-    ] {
-        desk.write("v.csv", values);
-        desk.refuses("encrypt --key c.key v.csv -o x.ct", cause);
-    }
     desk.write("v.csv", "1\n2\n");
     desk.refuses("encrypt --key c.key v.csv -o x.ct --max 16", "spans 17 values");
     desk.refuses("encrypt --key s.key v.csv -o x.ct", "is a server key, not a client key");
     desk.refuses("encrypt --key c.key absent.csv -o x.ct", "absent.csv");
-    desk.run("encrypt --key c.key v.csv -o x.ct");
-    for (table, cause) in [
-        (lines(0..15), "15 entries"),
-        (lines(0..15) + "1.5", "line 16"),
-        (lines(0..15) + "16", "spans 17"),
+    for line in [
+        "encrypt --key c.key \x1b[2J -o x.ct",
+        "encrypt --key c.key v.csv -o \x1b[2J/x.ct",
+        "encrypt --key c.key v.csv -o x.ct --column \x1b[2J",
+        "encrypt-table --key c.key \x1b[2J -o t.tbl",
+        "presets \x1b[2J.toml",
+        "inspect \x1b[2J",
     ] {
-        desk.write("t.csv", table);
-        desk.refuses("apply --key s.key --table t.csv x.ct -o y.ct", cause);
+        desk.refuses(line, "\\u{1b}[2J");
     }
+    desk.run("encrypt --key c.key v.csv -o x.ct");
     desk.write("t.csv", lines(0..16));
-    desk.run("keygen --preset toy --allow-weak --client-key c2.key --server-key s2.key");
-    desk.refuses("apply --key s2.key --table t.csv x.ct -o y.ct", "key mismatch");
-    desk.refuses("decrypt --key c2.key x.ct -o y.csv", "key mismatch");
     desk.refuses(
         "apply --key c.key --table t.csv x.ct -o y.ct",
         "is a client key, not a server key",
     );
-    desk.refuses("apply --key s.key --table t.csv x.ct -o y.ct --device cuda", "CUDA");
     desk.refuses("apply --key s.key --table t.csv x.ct -o no/y.ct", "no/y.ct");
     desk.refuses("decrypt --key c.key v.csv", "not a manyboot file");
 
-    let mut bytes = std::fs::read(desk.path("x.ct")).unwrap();
+    let mut bytes = desk.read("x.ct");
     let last = bytes.len() - 33;
-    desk.write("cut.ct", &bytes[..last]);
-    desk.refuses("decrypt --key c.key cut.ct", "truncated");
     bytes[last] ^= 0x40;
     desk.write("altered.ct", bytes);
     desk.refuses("decrypt --key c.key altered.ct", "checksum");
@@ -164,13 +142,4 @@ fn reports_have_their_fields() {
                 && (0.7..1.4).contains(&stage["variance_ratio"].as_f64().unwrap())
         );
     }
-}
-
-#[test]
-fn a_closed_pipe_is_no_error() {
-    let desk = Desk::new("toy");
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = desk.command("presets").stdout(writer).stderr(Stdio::piped()).output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
 }

@@ -7,6 +7,8 @@ use super::whole;
 /// How programs and people write that a value is missing.
 const MISSING: [&str; 9] =
     ["na", "n/a", "n.a.", "<na>", "null", "none", "nil", "missing", "unknown"];
+/// How spreadsheets and pandas label a row of sums.
+const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "sum", "all"];
 
 /// A cell without its padding, and without quotes that the padding hid from the parser.
 pub fn clean(cell: &str) -> &str {
@@ -23,18 +25,24 @@ pub fn is_data(cell: &str) -> bool {
         MISSING.iter().chain(&["true", "false"]).any(|word| cell.eq_ignore_ascii_case(word));
     let wordless = !cell.contains(char::is_alphabetic) && cell.contains(|c| !"#=_*".contains(c));
     // After a stray quote, one cell holds the rows below it.
-    let runs_on = cell.lines().skip(1).any(|line| line.trim().starts_with(char::is_numeric));
+    let is_row = |line: &str| line.trim().trim_start_matches('-').starts_with(char::is_numeric);
+    let runs_on = cell.split(['\n', '\r']).skip(1).any(is_row);
     wordless || runs_on || garbled || spreadsheet_error || marker || cell.parse::<f64>().is_ok()
+}
+
+/// Whether a cell could label a row of totals.
+pub fn is_total(cell: &str) -> bool {
+    let is_label = |word: &str| TOTALS.iter().any(|label| word.eq_ignore_ascii_case(label));
+    cell.split(|c: char| !c.is_alphabetic()).any(is_label)
 }
 
 /// The integer in a cell, also if it is written as `3.0`, `3,0` or `3e0`.
 pub fn integer(cell: &str) -> Result<i128> {
     ensure!(!cell.is_empty(), "a value is missing");
-    let text = cell.replace('\u{2212}', "-");
-    if let Ok(value) = text.parse() {
+    if let Ok(value) = cell.parse() {
         return Ok(value);
     }
-    let text = text.replace(',', ".");
+    let text = cell.replace('\u{2212}', "-").replace(',', ".");
     if let Some(units) = text.strip_suffix(".000").and_then(|units| units.parse::<i16>().ok())
         && (1..1000).contains(&units.unsigned_abs())
     {

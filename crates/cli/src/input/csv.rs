@@ -4,12 +4,15 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cell::{integer, is_data, quoted};
-use super::rows::{Row, rows, separator};
-use super::{Columns, Numbers, check_range};
+use super::cell::{integer, is_total, quoted};
+use super::heading::{
+    MAX_HEADING_ROWS, check_heading, check_lone_header, filled_columns, find_header,
+};
+use super::rows::{Row, line_ends, rows, separator};
+use super::{Columns, Numbers, check_range, room_for};
 
-/// Titles and the header together. Anything longer is taken for a file of something else.
-const MAX_HEADING_ROWS: usize = 100;
+/// The parser holds a row whole, with each cell's place, and a file may be a single row.
+const MEMORY_PER_BYTE_OF_A_ROW: usize = 20;
 
 pub struct Csv {
     text: String,
@@ -17,12 +20,19 @@ pub struct Csv {
 }
 
 impl Csv {
-    pub fn new(bytes: &[u8]) -> Result<Self> {
-        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
-        ensure!(
-            !text.contains('\0'),
-            "this is not text: save it as CSV in UTF-8, or name a NumPy array .npy"
-        );
+    pub fn new(bytes: Vec<u8>) -> Result<Self> {
+        // Valid UTF-8 is not copied.
+        let mut text = String::from_utf8(bytes)
+            .unwrap_or_else(|other| encoding_rs::UTF_8.decode(other.as_bytes()).0.into_owned());
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        if let Some(at) = text.find('\0') {
+            let line = 1 + line_ends(&text[..at]);
+            bail!("line {line} is not text: save it as CSV in UTF-8, or name a NumPy array .npy");
+        }
+        let longest = text.split(['\n', '\r']).map(str::len).max().unwrap_or(0);
+        manyboot::unstable::check_memory(longest * MEMORY_PER_BYTE_OF_A_ROW)?;
         Ok(Self { separator: separator(&text), text })
     }
 
@@ -48,18 +58,21 @@ impl Csv {
         let heading: Vec<Row> = std::iter::from_fn(|| rows.next_if(|row| !row.has_data()))
             .take(MAX_HEADING_ROWS)
             .collect();
-        let header: Vec<String> =
-            heading.last().into_iter().flat_map(Row::cells).map(|(_, cell)| quoted(cell)).collect();
+        let header = heading.last();
+        let names: Vec<String> =
+            header.into_iter().flat_map(Row::cells).map(|(_, cell)| quoted(cell)).collect();
         let Some(first) = rows.next() else {
             if let [_, .., last] = &heading[..] {
                 bail!("there are no numbers: line {} holds {}", last.line, last.listed());
             }
-            return Ok(Numbers { shape: vec![0], values: Vec::new(), header });
+            return Ok(Numbers { shape: vec![0], header: names, ..Numbers::default() });
         };
-        let (filled, line) = (filled_columns(&heading, &first)?, first.line);
-        let one_row = rows.peek().is_none() && heading.is_empty();
-        if !as_matrix && filled.len() > 1 && !one_row {
-            let how = match heading.last().filter(|_| header.len() > 1) {
+        check_heading(&heading)?;
+        let (only_row, line) = (rows.peek().is_none(), first.line);
+        let filled = filled_columns(header, &first, only_row)?;
+        ensure!(!filled.is_empty(), "line {line}: a value is missing");
+        if !(as_matrix || filled.len() == 1 || only_row && heading.is_empty()) {
+            let how = match header.filter(|_| names.len() > 1) {
                 Some(header) => format!("of {}, ", header.listed()),
                 None => "name them in a header and ".to_owned(),
             };
@@ -68,119 +81,82 @@ impl Csv {
                 filled.len()
             );
         }
-        let mut values = Vec::new();
+        if let Some(header) = header.filter(|_| !as_matrix) {
+            check_lone_header(header, range)?;
+        }
+        let separators = self.text.bytes().filter(|&byte| byte == self.separator).count();
+        let mut values = room_for(line_ends(&self.text) + separators + 1)?;
+        let mut gap = Gap::below(header);
         for row in std::iter::once(first).chain(rows) {
-            if let Some((_, extra)) =
-                row.cells().find(|(column, _)| filled.binary_search(column).is_err())
-            {
-                bail!(
-                    "line {}: {} is in a column that is empty on line {line}",
-                    row.line,
-                    quoted(extra)
-                );
+            let is_extra = |(column, _): &(usize, &str)| filled.binary_search(column).is_err();
+            if let Some((_, extra)) = row.cells().find(is_extra) {
+                let extra = quoted(extra);
+                bail!("line {}: {extra} is in a column that is empty on line {line}", row.line);
             }
             for &column in &filled {
                 values.push(value(&row, column, range)?);
             }
+            gap.pass(&row);
         }
-        let shape = if as_matrix {
-            vec![values.len() / filled.len(), filled.len()]
-        } else {
-            vec![values.len()]
+        let shape = match as_matrix {
+            true => vec![values.len() / filled.len(), filled.len()],
+            false => vec![values.len()],
         };
-        Ok(Numbers { shape, values, header })
+        let empty_line = gap.first.filter(|_| filled.len() == 1);
+        Ok(Numbers { shape, values, header: names, empty_line })
     }
 
     fn read_column(&self, name: &str, range: &RangeInclusive<i64>) -> Result<Numbers> {
         let top: Vec<Row> = self.rows().take(MAX_HEADING_ROWS).collect();
         let (index, column) = find_header(&top, name, range)?;
-        let width = top[index].record.len();
+        let (header, width) = (&top[index], top[index].record.len());
         // Every row may end in a separator that the header lacks.
         let widths = [width, top.get(index + 1).map_or(0, |row| row.record.len()).max(width)];
-        let read_row = |row: Row| {
-            let line = row.line;
+        let mut values = room_for(line_ends(&self.text))?;
+        let (mut gap, mut sum) = (Gap::below(Some(header)), 0);
+        for row in self.rows().skip(index + 1) {
+            let (line, cells) = (row.line, row.record.len());
             if let Some((_, extra)) = row.cells().find(|&(column, _)| column >= width) {
                 bail!("line {line}: {} is beyond the last column of the header", quoted(extra));
             }
             let like_a_row = |line: &str| line.split(char::from(self.separator)).count() >= width;
-            let swallows_rows = row.record.iter().any(|cell| cell.lines().skip(1).any(like_a_row));
+            let swallows_rows =
+                row.record.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(like_a_row));
             ensure!(!swallows_rows, "line {line}: a quote opens a cell that runs over later rows");
-            let cells = row.record.len();
             ensure!(
                 column == 0 || widths.contains(&cells),
                 "line {line} has {cells} cells, and the header {width}"
             );
-            value(&row, column, range)
-        };
-        let values = self.rows().skip(index + 1).map(read_row).collect::<Result<Vec<_>>>()?;
-        Ok(Numbers {
-            shape: vec![values.len()],
-            values,
-            header: vec![quoted(top[index].cell(column))],
-        })
+            let value = value(&row, column, range)?;
+            let sums_up = values.len() > 1 && sum == i128::from(value);
+            ensure!(
+                !(sums_up && row.cells().any(|(_, cell)| is_total(cell))),
+                "line {line} is the total of the rows above it: delete it"
+            );
+            sum += i128::from(value);
+            values.push(value);
+            gap.pass(&row);
+        }
+        let empty_line = gap.first.filter(|_| header.cells().count() == 1);
+        let header = vec![quoted(header.cell(column))];
+        Ok(Numbers { shape: vec![values.len()], values, header, empty_line })
     }
 }
 
-/// The columns of the `first` row of numbers, with any empty ones that have a name.
-fn filled_columns(heading: &[Row], first: &Row) -> Result<Vec<usize>> {
-    if let [.., above, last] = heading
-        && above.line + 1 == last.line
-        && above.cells().count() + last.cells().count() == 2
-        && last.cells().any(|(_, cell)| cell.split(' ').any(|word| integer(word).is_ok()))
-    {
-        bail!(
-            "line {}: {} is not an integer; if it is the header, name it with --column",
-            last.line,
-            last.listed()
-        );
-    }
-    let header = heading
-        .last()
-        .filter(|header| header.cells().count() > 1 && header.record.len() == first.record.len());
-    let mut filled: Vec<usize> =
-        header.into_iter().chain([first]).flat_map(Row::cells).map(|(column, _)| column).collect();
-    filled.sort_unstable();
-    filled.dedup();
-    ensure!(!filled.is_empty(), "line {}: a value is missing", first.line);
-    Ok(filled)
+/// Watches for the first empty line among rows.
+struct Gap {
+    next_line: usize,
+    first: Option<usize>,
 }
 
-/// The row among the `top` ones, and the column, of the header cell `name`.
-fn find_header(top: &[Row], name: &str, range: &RangeInclusive<i64>) -> Result<(usize, usize)> {
-    // A number is a name only where it cannot be a value: out of range, or in pandas' 0, 1, 2, ...
-    let is_value = integer(name).and_then(|number| check_range(number, range)).is_ok();
-    let numbered = |index: usize| {
-        let mut cells = top[index].cells().enumerate();
-        index == 0 && cells.all(|(number, (_, cell))| cell == number.to_string())
-    };
-    let first_data = top.iter().position(Row::has_data).unwrap_or(top.len());
-    let may_head =
-        |&index: &usize| !is_data(name) || index <= first_data && (!is_value || numbered(index));
-    let find = |same: &dyn Fn(&str) -> bool| {
-        (0..top.len()).filter(may_head).find_map(|index| {
-            let found: Vec<usize> = top[index]
-                .cells()
-                .filter(|(_, cell)| same(cell))
-                .map(|(column, _)| column)
-                .collect();
-            // A title may repeat the name; the header then follows it.
-            let repeated = |next: &Row| next.cells().any(|(_, cell)| !is_data(cell) && same(cell));
-            let is_title =
-                top[index].cells().count() == 1 && top.get(index + 1).is_some_and(repeated);
-            (!found.is_empty() && !is_title).then_some((index, found))
-        })
-    };
-    let folded = name.trim().to_lowercase();
-    match find(&|cell| cell == name).or_else(|| find(&|cell| cell.to_lowercase() == folded)) {
-        Some((index, found)) if found.len() == 1 => Ok((index, found[0])),
-        Some((index, found)) => {
-            bail!("line {}: {} columns are named {}", top[index].line, found.len(), quoted(name))
-        }
-        None => {
-            let header =
-                top.get(first_data.saturating_sub(1)).map_or("nothing".to_owned(), Row::listed);
-            bail!("there is no column {}: the header has {header}", quoted(name))
-        }
+impl Gap {
+    fn below(header: Option<&Row>) -> Self {
+        Self { next_line: header.map_or(1, |header| header.line + 1), first: None }
+    }
+
+    fn pass(&mut self, row: &Row) {
+        self.first = self.first.or((row.line > self.next_line).then_some(self.next_line));
+        self.next_line = row.line + 1;
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cell;
 mod csv;
+mod heading;
 mod npy;
 mod rows;
 mod table;
@@ -10,18 +11,23 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use self::csv::Csv;
 use anyhow::{Context, Result, bail, ensure};
-pub use table::read_table;
+
+use self::csv::Csv;
+pub use self::table::read_table;
+use crate::output::note;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Integers in row-major order.
+#[derive(Default)]
 pub struct Numbers {
     pub shape: Vec<usize>,
     pub values: Vec<i64>,
     /// The cells that were taken for their header, quoted.
     pub header: Vec<String>,
+    /// In a single column, the first empty line above a value. It could be a missing one.
+    empty_line: Option<usize>,
 }
 
 /// Which cells of a CSV file to take.
@@ -44,9 +50,16 @@ pub fn read_numbers(path: &Path, columns: Columns, range: &RangeInclusive<i64>) 
     let read = || match (is_npy(path), columns) {
         (true, Columns::Named(_)) => bail!("a .npy array has no named columns"),
         (true, _) => npy::read(&read_bytes(path)?, range),
-        (false, _) => Csv::new(&read_bytes(path)?)?.read(columns, range),
+        (false, _) => Csv::new(read_bytes(path)?)?.read(columns, range),
     };
-    read().with_context(|| format!("{path:?}"))
+    let numbers = read().with_context(|| format!("{path:?}"))?;
+    if let Some(line) = numbers.empty_line {
+        note(format_args!(
+            "warning: {path:?}: line {line} is empty. Empty lines are skipped, so if one is a \
+             missing value, the values below it move up"
+        ));
+    }
+    Ok(numbers)
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
@@ -56,6 +69,14 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         && file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES;
     ensure!(fits, "the file is larger than the limit of 1 GiB: split it");
     Ok(bytes)
+}
+
+/// An empty vector for up to `count` values, if they fit in memory with their fresh ciphertexts.
+fn room_for(count: usize) -> Result<Vec<i64>> {
+    manyboot::unstable::check_memory(count * (size_of::<i64>() + size_of::<u32>()))?;
+    let mut values = Vec::new();
+    values.try_reserve_exact(count).ok().context("its values do not fit in memory: split it")?;
+    Ok(values)
 }
 
 fn check_range(value: i128, range: &RangeInclusive<i64>) -> Result<i64> {

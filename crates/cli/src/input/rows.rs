@@ -7,12 +7,11 @@ use super::cell::{clean, is_data, quoted};
 /// On a tie the later one wins: where another separator appears, commas are decimal marks.
 const SEPARATORS: [u8; 4] = *b",|;\t";
 const SAMPLE_ROWS: usize = 1000;
+const SAMPLE_BYTES: usize = 1 << 20;
 
-/// A row that has a cell that is not empty.
+/// A row with a cell that is not empty, or else `""`: how a single column saves a missing value.
 pub struct Row {
     pub line: usize,
-    /// Written as `""`, which is how a missing value in a single column is saved.
-    quoted_empty: bool,
     pub record: StringRecord,
 }
 
@@ -26,8 +25,12 @@ impl Row {
         self.record.iter().map(clean).enumerate().filter(|(_, cell)| !cell.is_empty())
     }
 
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.cells().map(|(column, _)| column)
+    }
+
     pub fn has_data(&self) -> bool {
-        self.quoted_empty || self.cells().any(|(_, cell)| is_data(cell))
+        self.cells().any(|(_, cell)| is_data(cell))
     }
 
     pub fn listed(&self) -> String {
@@ -48,28 +51,26 @@ pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let from = record.position().map_or(0, |position| position.byte() as usize);
         let start =
             from + text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        let passed = &text[counted..start];
-        line += passed.matches('\n').count().max(passed.matches('\r').count());
+        line += line_ends(&text[counted..start]);
         counted = start;
-        Row {
-            line,
-            quoted_empty: record.len() == 1
-                && record[0].is_empty()
-                && text[start..].starts_with('"'),
-            record,
-        }
+        let row = Row { line, record };
+        let quoted_empty = || row.record.len() == 1 && text[start..].starts_with('"');
+        (row.cells().next().is_some() || quoted_empty()).then_some(row)
     };
-    reader
-        .into_records()
-        .flatten()
-        .map(number)
-        .filter(|row| row.quoted_empty || row.cells().next().is_some())
+    reader.into_records().flatten().filter_map(number)
+}
+
+/// How many lines end in `text`, by LF, CRLF or CR.
+pub fn line_ends(text: &str) -> usize {
+    let count = |end| text.bytes().filter(|&byte| byte == end).count();
+    count(b'\n').max(count(b'\r'))
 }
 
 /// The separator that splits the most rows.
 pub fn separator(text: &str) -> u8 {
+    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let splits = |&separator: &u8| {
-        rows(text, separator).take(SAMPLE_ROWS).filter(|row| row.record.len() > 1).count()
+        rows(sample, separator).take(SAMPLE_ROWS).filter(|row| row.record.len() > 1).count()
     };
     SEPARATORS.into_iter().max_by_key(splits).unwrap_or(b',')
 }

@@ -21,7 +21,7 @@ pub fn read_table(
         if is_npy(path) {
             return by_shape(npy::read(&read_bytes(path)?, &ANY)?, span, values);
         }
-        let csv = Csv::new(&read_bytes(path)?)?;
+        let csv = Csv::new(read_bytes(path)?)?;
         if !csv.has_column("input") {
             return by_shape(csv.read(Columns::All, &ANY)?, span, values);
         }
@@ -35,7 +35,7 @@ pub fn read_table(
 
 /// For inputs that `span` so many values.
 fn by_shape(
-    Numbers { shape, values: cells, header }: Numbers,
+    Numbers { shape, values: cells, header, .. }: Numbers,
     span: i128,
     values: Option<usize>,
 ) -> Result<Table> {
