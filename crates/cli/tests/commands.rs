@@ -54,6 +54,32 @@ fn encrypted_and_negacyclic_tables_work_from_the_command_line() {
 }
 
 #[test]
+fn a_public_key_encrypts_and_cannot_decrypt() {
+    let (desk, keygen) = (Desk::empty(), "keygen --preset toy --allow-weak");
+    desk.refuses(&format!("{keygen} --client-key c --server-key s --public-key ./c"), "two keys");
+    desk.run(&format!("{keygen} --client-key c --server-key s --public-key p"));
+    desk.refuses(&format!("{keygen} --client-key c2 --server-key s2 --public-key p"), "--force");
+    assert_eq!(desk.json("inspect p --json")["kind"], "public-key");
+    desk.write("v.csv", "3\n14\n");
+    desk.write("t.csv", lines((0..16).rev()));
+    assert!(desk.says("encrypt --key p v.csv -o x.ct").contains("weak preset"));
+    desk.run("apply --key s --table t.csv x.ct -o y.ct");
+    assert_eq!(desk.run("decrypt --key c y.ct"), "12\n1\n");
+    desk.refuses("decrypt --key p y.ct", "is a public key, not a client key");
+}
+
+#[test]
+fn an_estimate_writes_nothing() {
+    let desk = Desk::new("toy");
+    desk.write("v.csv", lines([0; 300]));
+    desk.write("t.csv", lines(0..16));
+    desk.run("encrypt --key c.key v.csv -o x.ct");
+    let before = desk.files();
+    let estimate = desk.json("apply --key s.key --table t.csv x.ct -o y.ct --estimate");
+    assert!(estimate["lookups"] == 300 && estimate["batches"] == 2 && desk.files() == before);
+}
+
+#[test]
 fn bad_input_gets_one_line_and_no_file() {
     let desk = Desk::new("toy");
     desk.write("v.csv", "1\n2\n");
@@ -76,6 +102,7 @@ fn bad_input_gets_one_line_and_no_file() {
         "apply --key c.key --table t.csv x.ct -o y.ct",
         "is a client key, not a server key",
     );
+    desk.refuses("apply --key s.key --table t.csv x.ct -o y.ct --scheduler none", "pip install");
     desk.refuses("apply --key s.key --table t.csv x.ct -o no/y.ct", "no/y.ct");
     desk.refuses("decrypt --key c.key v.csv", "not a manyboot file");
 

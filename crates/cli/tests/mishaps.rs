@@ -11,8 +11,9 @@ use std::os::unix::process::ExitStatusExt;
 use common::{Desk, lines, with_header};
 
 /// Every command that writes a file.
-const WRITERS: [&str; 7] = [
+const WRITERS: [&str; 8] = [
     "keygen --preset toy --allow-weak --client-key c.key --server-key OUT --force",
+    "keygen --preset toy --allow-weak --client-key c.key --server-key s.key --public-key OUT --force",
     "encrypt --key c.key v.csv -o OUT",
     "encrypt-table --key c.key t.csv -o OUT",
     "apply --key s.key --table t.csv x.ct -o OUT",
@@ -22,13 +23,14 @@ const WRITERS: [&str; 7] = [
 ];
 
 /// Every command that prints a result.
-const PRINTERS: [&str; 12] = [
+const PRINTERS: [&str; 13] = [
     "--help",
     "demo --preset toy --allow-weak",
     "presets",
     "presets toy --json",
     "presets toy --toml",
     "decrypt --key c.key x.ct",
+    "apply --key s.key --table t.csv x.ct -o y.ct --estimate",
     "inspect x.ct",
     "inspect x.ct --json",
     "bench --preset toy --allow-weak --count 1",
