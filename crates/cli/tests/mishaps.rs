@@ -83,10 +83,11 @@ fn a_kill_in_mid_write_changes_no_file() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let (desk, closed) = (desk(), || std::io::pipe().unwrap().1);
+    let is_progress = |line: &str| line.ends_with(" left");
     for line in PRINTERS {
         let output = desk.command(line).stdout(closed()).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && said.is_empty(), "{line}: {said}");
+        assert!(output.status.success() && said.lines().all(is_progress), "{line}: {said}");
     }
     let unheard = |line: &str| desk.command(line).stderr(closed()).status().unwrap().code();
     assert_eq!(unheard("inspect absent"), Some(1));

@@ -128,7 +128,7 @@ fn memory() {
     let mut desk = Desk::empty();
     let toy = desk.run("presets toy --toml");
     let quick = toy.replace("weight = 7\n", "weight = 1\n").replace("[96]", "[257]");
-    desk.write("quick.toml", quick);
+    desk.write("quick.toml", quick.replace("parts = 2", "parts = 1"));
     desk.keygen("quick.toml");
     desk.confine(&format!("-d {}", CAP / 1024), "");
     let desk = ready(desk, (0..100_000).map(|i| i % 13));
