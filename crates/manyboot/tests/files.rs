@@ -7,6 +7,7 @@ mod common;
 use std::fs;
 use std::path::Path;
 
+use common::forgery::{seal, split};
 use common::{keys, random, refusal};
 use manyboot::{ClientKey, EncryptedArray, Options, PublicKey, ServerKey, Table};
 use tempfile::TempDir;
@@ -63,14 +64,10 @@ fn load(name: &str, path: &Path) -> manyboot::Result<()> {
 /// The file with one edit in its header, and the checksum to match.
 fn forged(path: &Path, from: &str, to: &str) -> Vec<u8> {
     let bytes = fs::read(path).unwrap();
-    let end = 8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
-    let header = std::str::from_utf8(&bytes[8..end]).unwrap();
+    let (header, sections) = split(&bytes);
+    let header = std::str::from_utf8(header).unwrap();
     assert!(header.contains(from), "{header}");
-    let header = header.replacen(from, to, 1);
-    let body =
-        [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &bytes[end..bytes.len() - 32]]
-            .concat();
-    [&body[..], blake3::hash(&body).as_bytes()].concat()
+    seal(header.replacen(from, to, 1).as_bytes(), sections)
 }
 
 #[test]

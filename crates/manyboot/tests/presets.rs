@@ -115,3 +115,18 @@ fn bad_custom_parameters_name_their_fault() {
     assert!(refusal(edited("toy", "parts = 2", "parts = 3")).contains("parts is 3"));
     assert!(refusal(Preset::from_toml("")).contains("one engine"));
 }
+
+/// A line may be added, or go when its preset is retired. It may never change.
+#[test]
+fn names_keep_their_meaning() {
+    let line = |preset: &Preset| {
+        let parameters: toml::Table = toml::from_str(&preset.to_toml().unwrap()).unwrap();
+        format!("{} {}", preset.name(), serde_json::to_string(&parameters).unwrap())
+    };
+    let found: String = Preset::all().unwrap().iter().map(|preset| line(preset) + "\n").collect();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../api/presets.txt");
+    if std::env::var_os("MANYBOOT_RECORD").is_some() {
+        std::fs::write(path, &found).unwrap();
+    }
+    assert_eq!(found, std::fs::read_to_string(path).unwrap());
+}

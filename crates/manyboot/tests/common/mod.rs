@@ -1,5 +1,9 @@
 #![allow(dead_code, reason = "each test file uses its own share")]
 
+use std::path::{Path, PathBuf};
+
+pub mod forgery;
+
 use manyboot::{ClientKey, Preset, ServerKey};
 use manyboot_lattice::SecretRng;
 
@@ -18,4 +22,16 @@ pub fn refusal<T: std::fmt::Debug>(result: manyboot::Result<T>) -> String {
     let message = result.unwrap_err().to_string();
     assert!(!message.contains(char::is_control), "{message:?}");
     message
+}
+
+/// The folder of each set of stored files, in every format version.
+pub fn corpus_sets() -> Vec<PathBuf> {
+    let folders = |parent: PathBuf| {
+        let entries = parent.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        entries.filter(|path| path.is_dir())
+    };
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../manyboot/tests/corpus");
+    let mut sets: Vec<_> = folders(corpus).flat_map(folders).collect();
+    sets.sort();
+    sets
 }
