@@ -129,5 +129,6 @@ pub fn save_keys(
     let (client, server) = generate()?;
     let for_all = for_all.map(|output| client.public_key()?.fill(output)).transpose()?;
     let written = [for_all, Some(server.fill(for_server)?), Some(client.fill(secret)?)];
+    written.iter().flatten().try_for_each(Output::settle)?;
     written.into_iter().flatten().try_for_each(Output::commit)
 }

@@ -4,8 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use tempfile::TempPath;
 
 use super::container::holds_secret;
+use crate::machine::system_rng;
 use crate::{Error, Result};
 
 /// Which existing files may be replaced.
@@ -39,6 +41,8 @@ pub struct Output {
     file: AtomicWriteFile,
     path: PathBuf,
     overwrite: Overwrite,
+    /// Where `file` goes first if it may replace nothing, to be renamed by a call that cannot.
+    stopover: Option<TempPath>,
 }
 
 impl Output {
@@ -66,11 +70,11 @@ impl Output {
         options: &atomic_write_file::OpenOptions,
     ) -> Result<Self> {
         overwrite.check(path)?;
-        Ok(Self {
-            file: options.open(path).map_err(Error::io(path))?,
-            path: path.to_owned(),
-            overwrite,
-        })
+        let hidden = path.with_file_name(format!(".manyboot-{:016x}", system_rng()?.word()));
+        let stopover = (overwrite == Overwrite::Nothing).then(|| TempPath::try_from_path(hidden));
+        let stopover = stopover.transpose().map_err(Error::io(path))?;
+        let file = options.open(stopover.as_deref().unwrap_or(path)).map_err(Error::io(path))?;
+        Ok(Self { file, path: path.to_owned(), overwrite, stopover })
     }
 
     /// The name that it will have.
@@ -78,15 +82,20 @@ impl Output {
         &self.path
     }
 
+    /// Does all of [`Self::commit`] that is slow or likely to fail, so that several files can then
+    /// appear together.
+    pub(crate) fn settle(&self) -> Result<()> {
+        self.file.sync_all().map_err(Error::io(&self.path))?;
+        // Again, since the job may have been long.
+        self.overwrite.check(&self.path)
+    }
+
     /// Puts the file in its place.
     pub fn commit(self) -> Result<()> {
-        self.file.sync_all().map_err(Error::io(&self.path))?;
-        // Again, since the job may have been long. Claiming the name settles a race for it.
-        self.overwrite.check(&self.path)?;
-        if self.overwrite == Overwrite::Nothing {
-            std::fs::File::create_new(&self.path).map_err(Error::io(&self.path))?;
-        }
-        self.file.commit().map_err(Error::io(&self.path))
+        self.settle()?;
+        self.file.commit().map_err(Error::io(&self.path))?;
+        let renamed = self.stopover.map_or(Ok(()), |file| file.persist_noclobber(&self.path));
+        renamed.map_err(|error| Error::io(&self.path)(error.error))
     }
 }
 
