@@ -3,13 +3,12 @@
 use std::sync::OnceLock;
 
 use manyboot_cuda::Gpus;
-use serde::{Deserialize, Serialize};
 
 use crate::machine::isa;
 use crate::{Error, Result};
 
 /// Where lookups run. Keys, arrays and files are the same on every device.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Device {
     /// The best that is known to work. That is the processor: the CUDA back end has not yet run on

@@ -40,13 +40,13 @@ fn sections_for(
 fn start(preset: &Preset) -> Result<(Owner, SecretRng)> {
     check_strength(preset)?;
     check_memory(preset.server_key_bytes())?;
-    let (mut rng, mut id) = (system_rng()?, KeyId::default());
+    let (mut rng, mut id) = (system_rng()?, KeyId([0; 16]));
     id.0.copy_from_slice(&rng.seed()[..size_of::<KeyId>()]);
     Ok((Owner { preset: preset.clone(), id }, rng))
 }
 
 /// A random public name that a pair of keys, and all that is encrypted under it, share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct KeyId(#[serde(with = "hex")] [u8; 16]);
 
 impl std::fmt::Display for KeyId {

@@ -198,3 +198,21 @@ fn two_arrays_share_a_lookup_where_their_ranges_fit() {
         refusal(server.apply_pair(i64::max, &y, &y, &Options::new())).contains("5 times 5 pairs")
     );
 }
+
+#[test]
+fn axes_are_selected_and_transposed_as_ndarray_does() {
+    let ((client, _), values) = (keys("toy"), random(1, 24, 16));
+    let x = client.encrypt(&values, 0..=15).unwrap().reshape(&[2, 3, 4]).unwrap();
+    let clear = ndarray::Array3::from_shape_vec((2, 3, 4), values).unwrap();
+    let mut cases = vec![(x.transpose(&[2, 0, 1]), clear.clone().permuted_axes([2, 0, 1]))];
+    for (axis, indices) in [(0, &[1, 1, 0][..]), (1, &[2, 0]), (2, &[3]), (1, &[])] {
+        cases.push((x.select(axis, indices.to_vec()), clear.select(Axis(axis), indices)));
+    }
+    for (found, expected) in cases {
+        let found = found.unwrap();
+        assert_eq!(found.shape(), expected.shape());
+        assert_eq!(client.decrypt(&found).unwrap(), expected.into_iter().collect::<Vec<_>>());
+    }
+    assert!(refusal(x.select(1, 0..)).contains("no index 3"));
+    assert!(refusal(x.transpose(&[0, 1, 1])).contains("no order"));
+}

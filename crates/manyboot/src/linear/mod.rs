@@ -5,6 +5,7 @@ mod clear;
 mod combine;
 mod operand;
 mod operations;
+mod rearrange;
 mod shapes;
 
 pub(crate) use bounds::Bounds;

@@ -1,13 +1,12 @@
-//! The operations, each as the terms of one value of its result.
+//! The arithmetic operations, each as the terms of one value of its result.
 
 use super::ClearArray;
 use super::combine::combine;
 use super::shapes::{along, broadcast, source};
-use crate::array::check_shape;
 use crate::encoding::Span;
 use crate::{EncryptedArray, Error, Result};
 
-/// Arithmetic and rearrangement, with NumPy's broadcasting. Results are in the full form.
+/// Arithmetic, with NumPy's broadcasting. Results are in the full form.
 ///
 /// Each value's range and noise are tracked. They may grow freely, but a lookup or a decryption that
 /// could then be wrong is refused.
@@ -96,50 +95,6 @@ impl EncryptedArray {
                     .enumerate()
                     .map(|(k, &weight)| (corner + k / columns * width + k % columns, weight)),
             );
-            0
-        })
-    }
-
-    /// The values at `indices`, counted in row-major order, as an array of `shape`.
-    pub fn take(&self, indices: &[usize], shape: &[usize]) -> Result<Self> {
-        check_shape(shape, indices.len())?;
-        if let Some(index) = indices.iter().find(|&&index| index >= self.len()) {
-            return Err(Error::Array(format!(
-                "there is no index {index} among {} values",
-                self.len()
-            )));
-        }
-        combine(&[self], shape.to_vec(), |index, terms| {
-            terms.push((indices[index], 1));
-            0
-        })
-    }
-
-    /// Joins `arrays` along `axis`. Their other axes must agree.
-    pub fn concatenate(arrays: &[&Self], axis: usize) -> Result<Self> {
-        let first = arrays
-            .first()
-            .ok_or_else(|| Error::Array("there are no arrays to join".into()))?
-            .shape();
-        let (mut shape, stride) = (first.to_vec(), along(first, axis)?.1);
-        // For each array: where it starts in a run of the result, where among all values, and its run.
-        let (mut pieces, mut run, mut values) = (Vec::new(), 0, 0);
-        for array in arrays {
-            shape[axis] = along(array.shape(), axis)?.0;
-            if shape != array.shape() {
-                return Err(Error::Array(format!(
-                    "the shapes {first:?} and {:?} differ off axis {axis}",
-                    array.shape()
-                )));
-            }
-            pieces.push((run, values, shape[axis] * stride));
-            (run, values) = (run + shape[axis] * stride, values + array.len());
-        }
-        shape[axis] = arrays.iter().map(|array| array.shape()[axis]).sum();
-        combine(arrays, shape, |index, terms| {
-            let (start, before, own_run) =
-                pieces[pieces.partition_point(|piece| piece.0 <= index % run) - 1];
-            terms.push((before + index / run * own_run + index % run - start, 1));
             0
         })
     }

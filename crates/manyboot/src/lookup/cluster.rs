@@ -32,7 +32,7 @@ pub fn on_cluster<'a>(options: Options<'a>, cluster: &'a dyn Cluster) -> Options
 struct Label {
     key: KeyId,
     engine: usize,
-    device: Device,
+    cuda: bool,
     form: Form,
     count: usize,
     offsets: Vec<usize>,
@@ -58,7 +58,8 @@ impl Parcel {
             Entries::Encrypted(bytes) => (*bytes, true),
         };
         let (key, form) = (server.key_id(), inputs.form());
-        let label = Label { key, engine, device, form, count, offsets, encrypted };
+        let label =
+            Label { key, engine, cuda: device == Device::Cuda, form, count, offsets, encrypted };
         let line = serde_json::to_vec(&label).map_err(Error::machine)?;
         Ok(Self { label, bytes: [&line, &b"\n"[..], &inputs.bytes(), tables].concat() })
     }
@@ -102,7 +103,7 @@ pub fn run_task(server: &ServerKey, task: &[u8], progress: Progress) -> Result<V
 fn parse<'a>(server: &ServerKey, bytes: &'a [u8]) -> Option<(usize, Device, Task<'a>)> {
     let (preset, layout) = (server.preset(), server.preset().layout());
     let (line, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
-    let Label { key, engine: index, device, form, count, offsets, encrypted } =
+    let Label { key, engine: index, cuda, form, count, offsets, encrypted } =
         serde_json::from_slice(line).ok()?;
     let fits = key == server.key_id()
         && index < preset.engines().len()
@@ -131,5 +132,6 @@ fn parse<'a>(server: &ServerKey, bytes: &'a [u8]) -> Option<(usize, Device, Task
             tables.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect(),
         ),
     };
+    let device = if cuda { Device::Cuda } else { Device::Auto };
     Some((index, device, Task { inputs: Cow::Owned(inputs), count, entries, offsets }))
 }
