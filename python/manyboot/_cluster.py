@@ -22,6 +22,7 @@ from ._errors import Error, WrongType
 if TYPE_CHECKING:
     from distributed import Client
 
+PREFIX = "manyboot-"
 # One batch keeps this many threads busy.
 THREADS_PER_BATCH = 8
 # How often a task may find its worker without the key.
@@ -57,6 +58,7 @@ class Cluster:
             raise Error(f"the Dask client is {client.status}")
         self._client: Any = client
         self._key_id, self._key = key_id, key
+        self._checked = self._healthy = time.monotonic()
         with _faults():
             threads = self._client.nthreads().values()
         if not threads:
@@ -80,23 +82,44 @@ class Cluster:
 
     def _submit(self, task: bytes) -> Generator[None, None, bytes | str]:
         call = _pickled(_worker.run, _native.VERSION, self._key_id, task)
-        future = self._client.submit(pickle.loads, call, key=f"manyboot-{uuid.uuid4().hex}")
+        future = self._client.submit(pickle.loads, call, key=f"{PREFIX}{uuid.uuid4().hex}")
         try:
             done = threading.Event()
             future.add_done_callback(lambda _: done.set())
-            checked = staffed = time.monotonic()
             while not done.wait(TICK) and not future.done():
                 yield None
-                if time.monotonic() - checked > WORKER_TIMEOUT / 10:
-                    checked = time.monotonic()
-                    if self._client.nthreads():
-                        staffed = checked
-                    elif checked - staffed > WORKER_TIMEOUT:
-                        raise Error(f"the cluster has had no workers for {WORKER_TIMEOUT:g} s")
+                self._watch()
             answer: bytes | str = future.result()
             return answer
         finally:
             future.release()
+
+    def _watch(self) -> None:
+        """Gives up on a cluster that has long been stuck. Dask would wait for ever."""
+        now = time.monotonic()
+        if now - self._checked < WORKER_TIMEOUT / 10:
+            return
+        self._checked = now
+        if not (obstacle := self._obstacle()):
+            self._healthy = now
+        elif now - self._healthy > WORKER_TIMEOUT:
+            raise Error(f"for {WORKER_TIMEOUT:g} s, {obstacle}")
+
+    def _obstacle(self) -> str | None:
+        workers = self._client.sync(self._client.scheduler.identity)["workers"]
+        if not workers:
+            return "the cluster has had no workers"
+        paused = [
+            address
+            for address, worker in workers.items()
+            if worker["status"] == "paused"
+            and not worker["metrics"].get("task_counts", {}).get("executing")
+        ]
+        for address in paused:
+            tasks = self._client.processing().get(address, ())
+            if len(paused) == len(workers) or any(str(key).startswith(PREFIX) for key in tasks):
+                return f"Dask has paused the worker {address}: raise its memory limit"
+        return None
 
     def _send_key(self, worker: str) -> None:
         # If the worker has died, the next attempt goes to another.

@@ -39,22 +39,19 @@ class Display:
     def __init__(self) -> None:
         notebook = type(sys.stderr).__module__.startswith(("ipykernel", "google.colab"))
         self._redraws = notebook or getattr(sys.stderr, "isatty", bool)()
-        self._due = monotonic() + (QUIET_START if self._redraws else LOG_INTERVAL)
-        self._first: tuple[float, float] | None = None
+        self._start = monotonic()
+        self._due = self._start + (QUIET_START if self._redraws else LOG_INTERVAL)
         self._width = 0
 
     def show(self, share: float) -> None:
         """Takes the share done, from 0 to 1."""
         now = monotonic()
-        # The rate counts from the first step, since a key may be expanded or sent before it.
-        if self._first is None and share > 0:
-            self._first = now, share
         if now < self._due:
             return
         self._due = now + (REDRAW_INTERVAL if self._redraws else LOG_INTERVAL)
         text = f"{int(100 * share)}%"
-        if self._first and share > self._first[1]:
-            left = (now - self._first[0]) * (1 - share) / (share - self._first[1])
+        if share > 0:
+            left = (now - self._start) * (1 - share) / share
             text += f", {timedelta(seconds=round(left))} left"
         if self._redraws:
             line = f"Looking up [{'#' * int(BAR_WIDTH * share):<{BAR_WIDTH}}] {text}"

@@ -1,14 +1,13 @@
 """Dask clusters on this machine."""
 
 import os
-import pickle
 import socket
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Status
 
 import manyboot as mb
 from manyboot import _cluster, _native, _worker
@@ -17,10 +16,21 @@ VALUES = np.random.default_rng(0).integers(0, 16, (12, 250))
 TABLE = np.random.default_rng(1).permutation(16)
 
 
+def payload(file):
+    """A file's bytes between its header and its checksum."""
+    return file[8 + int.from_bytes(file[:8], "little") : -32]
+
+
+def ciphertexts(x):
+    return payload(x.__getstate__())
+
+
 def local_cluster(workers, **options):
     return LocalCluster(
         n_workers=workers,
         host="127.0.0.1",
+        protocol="tcp",
+        memory_limit=0,
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         **{"threads_per_worker": 1, **options},
@@ -63,14 +73,14 @@ def test_equals_local_and_sends_the_key_once(dask, sent):
     y = server.apply(function, x, cluster=dask)
     z = server.apply(lambda v: v // 4, 15 - y, cluster=dask)
     assert y.form == z.form == "full"
-    assert pickle.dumps(y) == pickle.dumps(server.apply(function, x))
+    assert ciphertexts(y) == ciphertexts(server.apply(function, x))
     assert (client.decrypt(z + z) == (15 - TABLE[VALUES]) // 4 * 2).all()
 
     assert sorted(worker for worker, _ in sent["keys"]) == sorted(dask.nthreads())
-    assert all(key == server.__getstate__() for _, key in sent["keys"])
+    assert all(payload(key) == ciphertexts(server) for _, key in sent["keys"])
     # A value in the full form takes 1 KB.
     assert len(sent["tasks"]) >= 24 and max(map(len, sent["tasks"])) < 8 * 256
-    secret = client.__getstate__()[-300:-100]
+    secret = payload(client.__getstate__())[:256]
     assert not any(secret in data for data in [*sent["tasks"], *dict(sent["keys"]).values()])
 
 
@@ -151,7 +161,7 @@ def test_a_worker_is_killed_and_another_joins(dask, sent):
 
     y = server.apply(TABLE, x, cluster=dask, progress=kill)
     assert killed
-    assert pickle.dumps(y) == pickle.dumps(server.apply(TABLE, x))
+    assert ciphertexts(y) == ciphertexts(server.apply(TABLE, x))
 
     # Dask starts a worker in its place.
     dask.wait_for_workers(2, timeout=120)
@@ -160,7 +170,7 @@ def test_a_worker_is_killed_and_another_joins(dask, sent):
     assert sorted(worker for worker, _ in sent["keys"]) == sorted([*dask.nthreads(), *killed])
 
 
-def test_a_worker_keeps_to_its_threads_and_may_leave(client, server, monkeypatch):
+def test_a_worker_keeps_to_its_threads_and_may_pause_or_leave(client, server, monkeypatch):
     sizes, pool = [], _native.Pool
     monkeypatch.setattr(_native, "Pool", lambda count: sizes.append(count) or pool(count))
     monkeypatch.setattr(_cluster, "WORKER_TIMEOUT", 0.5)
@@ -171,6 +181,10 @@ def test_a_worker_keeps_to_its_threads_and_may_leave(client, server, monkeypatch
         assert client.decrypt(server.apply(abs, client.encrypt(9), cluster=dask)) == 9
         assert sizes == [3]
         x = client.encrypt(np.zeros(50_000))
+        dask.run(lambda dask_worker: setattr(dask_worker, "status", Status.paused))
+        with pytest.raises(mb.Error, match="paused the worker .* memory limit"):
+            server.apply(abs, x, cluster=dask)
+        dask.run(lambda dask_worker: setattr(dask_worker, "status", Status.running))
         with pytest.raises(mb.Error, match="has had no workers"):
             server.apply(abs, x, cluster=dask, progress=lambda _: cluster.scale(0))
         with pytest.raises(mb.Error, match="has no workers"):

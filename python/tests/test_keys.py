@@ -95,7 +95,7 @@ def test_bad_files_name_the_cause(client, server, tmp_path):
     for bad, cause in [
         (good[:-100], "truncated"),
         (good[:-100] + bytes(100), "damaged"),
-        (good.replace(b'"format":"1"', b'"format":"9"', 1), "newer"),
+        (good.replace(b'"manyboot":"1"', b'"manyboot":"9"', 1), "newer"),
         (b"1,2,3\n" * 10, "not a manyboot file"),
     ]:
         path.write_bytes(bad)

@@ -165,7 +165,7 @@ class Notebook(io.StringIO):
 @pytest.mark.parametrize("stream", [io.StringIO, Terminal, Notebook])
 def test_progress_shows_the_time_left(monkeypatch, stream):
     monkeypatch.setattr(sys, "stderr", stream())
-    monkeypatch.setattr(_progress, "monotonic", iter([0, 1, 31]).__next__)
+    monkeypatch.setattr(_progress, "monotonic", iter([0, 1, 40]).__next__)
     with _progress.reporting(True) as report:
         report(0.1)
         assert sys.stderr.getvalue() == ""

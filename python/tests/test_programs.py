@@ -14,7 +14,7 @@ import numpy as np
 import manyboot as mb
 
 PROGRAMS = int(os.environ.get("MANYBOOT_TEST_PROGRAMS", 200))
-STEPS = 7
+STEPS = 8
 # Room for the lookup results of one program.
 SOURCES = 512
 
@@ -34,7 +34,7 @@ class Program:
         self.values = [self.fresh(), self.fresh()]
 
     def run(self):
-        steps = [self.linear] * 5 + [self.binary] * 3 + [self.lookup, self.pair, self.travel]
+        steps = [self.linear] * 4 + [self.binary, self.lookup, self.pair] * 2 + [self.travel]
         for _ in range(STEPS):
             self.values.append(value := self.pick(steps)(self.pick(self.values[-2:])))
             low, high = value.encrypted.range
@@ -98,12 +98,17 @@ class Program:
     def lookup(self, a):
         low, high = a.encrypted.range
         table = self.small(*self.pick([(), a.clear.shape]), high - low + 1)
+        # A narrow range lets the noise reach its limit first.
+        table = self.pick([table, table % 2, table % 2, 0 * table])
         each = np.broadcast_to(table, (*a.clear.shape, high - low + 1))
         clear = np.take_along_axis(each, a.clear[..., None] - low, -1)[..., 0]
         return self.result(self.server.apply(table, a.encrypted), clear)
 
     def pair(self, a):
         b = self.partner(a)
+        pairs = np.prod([np.ptp(value.encrypted.range) + 1 for value in (a, b)])
+        if pairs > 16 and self.rng.random() < 0.8:
+            return self.lookup(a)
         function = self.pick([np.less, lambda i, j: i * j % 2])
         encrypted = self.server.apply_pair(function, a.encrypted, b.encrypted)
         return self.result(encrypted, function(a.clear, b.clear).astype(int))

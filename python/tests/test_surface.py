@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,8 @@ def members():
 
 
 def signature(function):
-    return str(inspect.signature(function)).replace("'", "")
+    """Annotations are strings, whose quotes go."""
+    return re.sub(r"(: |-> )'([^']*)'", r"\1\2", str(inspect.signature(function)))
 
 
 def surface():
