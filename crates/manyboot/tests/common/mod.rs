@@ -30,7 +30,12 @@ pub fn corpus_sets() -> Vec<PathBuf> {
         let entries = parent.read_dir().unwrap().map(|entry| entry.unwrap().path());
         entries.filter(|path| path.is_dir())
     };
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../manyboot/tests/corpus");
+    // The fuzzer is another package.
+    let places = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    let corpus = places
+        .map(|root| root.join("crates/manyboot/tests/corpus"))
+        .find(|it| it.is_dir())
+        .unwrap();
     let mut sets: Vec<_> = folders(corpus).flat_map(folders).collect();
     sets.sort();
     sets
