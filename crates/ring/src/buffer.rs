@@ -1,7 +1,6 @@
 //! Memory for the transforms.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use memmap2::MmapMut;
@@ -53,26 +52,5 @@ impl DerefMut for Buffer {
 impl Zeroize for Buffer {
     fn zeroize(&mut self) {
         self.iter_mut().zeroize();
-    }
-}
-
-/// Scratch memory that parallel tasks borrow in turn, so that each thread allocates it once.
-pub struct Pool<T>(Mutex<Vec<T>>);
-
-impl<T> Default for Pool<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Pool<T> {
-    /// Runs `task` on an idle item, or on a new one.
-    pub fn with<R>(&self, new: impl FnOnce() -> T, task: impl FnOnce(&mut T) -> R) -> R {
-        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let item = idle().pop();
-        let mut item = item.unwrap_or_else(new);
-        let result = task(&mut item);
-        idle().push(item);
-        result
     }
 }

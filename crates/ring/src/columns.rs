@@ -13,7 +13,8 @@ pub struct Columns<'a, T> {
     matrix: PhantomData<&'a mut [T]>,
 }
 
-// SAFETY: like a `&mut [T]`, it is the only way to its entries.
+// SAFETY: like a `&mut [T]`, it is the only way to its entries: `split` borrows the matrix mutably,
+// and its bands do not overlap.
 unsafe impl<T: Send> Send for Columns<'_, T> {}
 
 impl<'a, T> Columns<'a, T> {

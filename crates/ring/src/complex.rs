@@ -23,7 +23,8 @@ unsafe impl<V: Pod> Pod for Complex<V> {}
 pub type Vector<S> = Complex<<S as pulp::Simd>::f64s>;
 
 impl Complex<f64> {
-    /// exp(2 pi i `turns`). Exact quarter turns come off first, so the error is that of a small angle.
+    /// exp(2 pi i `turns`), for `turns` from 0 up. Exact quarter turns come off first, so the error
+    /// is that of a small angle.
     pub fn unit(turns: f64) -> Self {
         let quarters = (4.0 * turns).round();
         let (sin, cos) = (std::f64::consts::TAU * (turns - quarters / 4.0)).sin_cos();

@@ -8,10 +8,12 @@ mod complex;
 pub mod fft;
 pub mod lanewise;
 pub mod modular;
+mod pool;
 mod prefetch;
 pub mod simd;
 
-pub use buffer::{Buffer, Pool};
+pub use buffer::Buffer;
 pub use columns::{Columns, Entries};
 pub use complex::{Complex, Vector};
+pub use pool::Pool;
 pub use prefetch::Prefetch;

@@ -145,7 +145,8 @@ impl Pass {
                 }
                 butterfly(m, self.direction, &mut x, &twiddles, RADIX);
                 for (k, x) in x[..RADIX].iter().enumerate() {
-                    // SAFETY: `to` has as many, and nothing else refers to them.
+                    // SAFETY: `to` has as many. They are `block`, which is borrowed mutably, and
+                    // is reached only through `to` and its copy until the loop ends.
                     unsafe { *to.add(k * stride + i) = *x };
                 }
                 ahead.advance(m.simd, RADIX);

@@ -1,6 +1,7 @@
 //! Vectors of residues modulo a prime q below 2^49, held as signed integers in doubles.
 //!
-//! Doubles hold integers up to 16 q exactly, so sums need not be reduced at once.
+//! Doubles hold integers up to 16 q exactly, so sums need not be reduced at once. A prime of 50
+//! bits halves that room: [`Field`](crate::lanewise::Field) has its bounds.
 
 use crate::simd::{Lanes, ROUNDER};
 
