@@ -2,28 +2,16 @@
 //!
 //! A value m is the point m / [`Layout::plaintext_modulus`] of the torus.
 
-use manyboot_lattice::{GlweSecret, KeySpec, LweBatch, Packed, SecretRng};
+use std::sync::Arc;
+
+use manyboot_lattice::{GlweSecret, KeySpec, SecretRng};
+#[cfg(doc)]
+use manyboot_lattice::{LweBatch, Packed};
 use manyboot_ring::simd::Isa;
 
-/// Why an engine refused or stopped.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// The text names the condition that the parameters break.
-    #[error("{0}")]
-    Parameters(String),
-    /// The text names a feature that this engine lacks, in the plural.
-    #[error("this preset's engine does not offer {0}")]
-    Unsupported(&'static str),
-    /// The text names what a device or its driver refused, and the remedy.
-    #[error("{0}")]
-    Device(String),
-    /// [`Progress`] asked to stop.
-    #[error("cancelled")]
-    Cancelled,
-}
-
-/// Takes the share of the work done so far, from 0 to 1, and returns whether to go on.
-pub type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
+#[cfg(doc)]
+use crate::Amortized;
+use crate::{Error, Evaluator, Progress, Stage};
 
 /// The shapes of an engine's ciphertexts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,26 +51,6 @@ pub struct KeyUse {
     pub log2_modulus: f64,
     /// -log2 of the share of secrets that rejection sampling keeps.
     pub rejection_bits: f64,
-}
-
-/// The tables of a batch: one for all values, or one for each.
-#[derive(Clone, Copy, Debug)]
-pub enum Tables<'a> {
-    /// [`Layout::table_len`] points of the 32-bit torus for each table.
-    Clear(&'a [u32]),
-    /// Results of [`Engine::encrypt_table`], one after another.
-    Encrypted(&'a [u8]),
-}
-
-/// The noise that one stage of a lookup adds.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Stage {
-    /// The stage.
-    pub name: &'static str,
-    /// The variance by the noise model.
-    pub predicted: f64,
-    /// The errors measured, on the torus.
-    pub errors: Vec<f64>,
 }
 
 /// A checked set of parameters. Variances are on the torus.
@@ -126,7 +94,7 @@ pub trait Engine: Send + Sync {
     }
 
     /// Prepares for lookups. The sections have the right lengths, but may hold any bytes.
-    fn evaluator(&self, isa: Isa, sections: std::sync::Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator>;
+    fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator>;
 
     /// The length of an encrypted table in bytes, if the engine takes them.
     fn encrypted_table_len(&self) -> Option<usize> {
@@ -151,64 +119,4 @@ pub trait Engine: Send + Sync {
         rng: &mut SecretRng,
         progress: Progress,
     ) -> Result<Vec<Stage>, Error>;
-}
-
-/// A server key ready for lookups. It uses the threads of the current rayon pool.
-pub trait Evaluator: Send + Sync {
-    /// Looks up from 1 to [`Layout::slots`] values. For a value m, result k holds entry
-    /// m + `offsets[k]` of its table, so tables for a narrow range can share one bootstrap. A plain
-    /// lookup has the offsets `[0]`.
-    fn lookup(
-        &self,
-        inputs: &LweBatch,
-        tables: Tables,
-        offsets: &[usize],
-        progress: Progress,
-    ) -> Result<Vec<LweBatch>, Error>;
-
-    /// Finishes any part of the expansion that was put off until the first lookup.
-    fn prepare(&self) {}
-
-    /// The two halves of a lookup, if it passes through a [`Packed`] ciphertext.
-    fn amortized(&self) -> Option<&dyn Amortized> {
-        None
-    }
-}
-
-/// An [`Evaluator`] that bootstraps a batch as one ciphertext.
-pub trait Amortized: Send + Sync {
-    /// [`Evaluator::prepare`].
-    fn prepare(&self) {}
-
-    /// Packs from 1 to [`Layout::slots`] ciphertexts.
-    fn pack(&self, inputs: &LweBatch) -> Result<Packed, Error>;
-
-    /// The rest of [`Evaluator::lookup`].
-    fn bootstrap(
-        &self,
-        inputs: &Packed,
-        tables: Tables,
-        offsets: &[usize],
-        progress: Progress,
-    ) -> Result<Vec<LweBatch>, Error>;
-}
-
-impl<T: Amortized> Evaluator for T {
-    fn lookup(
-        &self,
-        inputs: &LweBatch,
-        tables: Tables,
-        offsets: &[usize],
-        progress: Progress,
-    ) -> Result<Vec<LweBatch>, Error> {
-        self.bootstrap(&self.pack(inputs)?, tables, offsets, progress)
-    }
-
-    fn prepare(&self) {
-        Amortized::prepare(self);
-    }
-
-    fn amortized(&self) -> Option<&dyn Amortized> {
-        Some(self)
-    }
 }

@@ -1,6 +1,8 @@
 //! LWE ciphertexts on the 32-bit torus.
 
-use crate::{GlweSecret, KeySpec};
+use zeroize::Zeroizing;
+
+use crate::{GlweSecret, KeySpec, SecretRng};
 
 /// Ciphertexts of one dimension, one after another, each its mask and then its body.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +15,13 @@ impl LweBatch {
     /// `count` trivial encryptions of zero.
     pub fn zeroed(dimension: usize, count: usize) -> Self {
         Self { dimension, words: vec![0; count * (dimension + 1)] }
+    }
+
+    /// `count` ciphertexts of uniform words, whose phases are uniform under any secret.
+    pub fn uniform(dimension: usize, count: usize, rng: &mut SecretRng) -> Self {
+        let mut batch = Self::zeroed(dimension, count);
+        batch.words.fill_with(|| rng.word() as u32);
+        batch
     }
 
     /// One ciphertext for each body coefficient in `words`: GLWE ciphertexts one after another, of
@@ -73,6 +82,12 @@ impl LweBatch {
         for (row, point) in self.rows_mut().zip(points) {
             row[body] = row[body].wrapping_add(point);
         }
+    }
+
+    /// Keeps the masks, and sets the bodies that give these `phases`. It adds no noise.
+    pub fn set_phases(&mut self, secret: &GlweSecret, phases: impl IntoIterator<Item = u32>) {
+        let old = Zeroizing::new(self.phases(secret));
+        self.add_to_bodies(phases.into_iter().zip(&*old).map(|(new, &old)| new.wrapping_sub(old)));
     }
 
     /// Message plus noise of each ciphertext.

@@ -7,9 +7,7 @@
 use manyboot_ring::simd::Isa;
 use zeroize::Zeroizing;
 
-use crate::{
-    Distribution, Encryptor, GlweSecret, KeySpec, MaskStream, SecretRng, Seed, Seeded, torus,
-};
+use crate::{Distribution, Encryptor, GlweSecret, KeySpec, MaskStream, SecretRng, Seeded, torus};
 
 /// A public key, expanded.
 pub struct PublicEncryptor {
@@ -38,16 +36,15 @@ impl PublicEncryptor {
 
     /// Expands [`Self::stored_len`] bytes.
     pub fn new(spec: KeySpec, stored: &[u8]) -> Self {
-        let mut seed = Seed::default();
-        seed.copy_from_slice(&stored[..Seeded::SEED_LEN]);
+        let (seed, bodies) = Seeded::split(stored);
         let (mut columns, mut mask) = (vec![Vec::new(); spec.rank], vec![0; spec.dimension()]);
         for row in 0..spec.rank {
-            MaskStream::new(&seed, row as u64).fill(&mut mask);
+            MaskStream::new(seed, row as u64).fill(&mut mask);
             for (column, poly) in columns.iter_mut().zip(mask.chunks(spec.degree)) {
                 column.extend(poly);
             }
         }
-        let bodies = stored[Seeded::SEED_LEN..].as_chunks().0.iter();
+        let bodies = bodies.as_chunks().0.iter();
         columns.push(bodies.map(|&bytes| u64::from_le_bytes(bytes)).collect());
         Self { spec, columns }
     }

@@ -16,6 +16,11 @@ impl Seeded {
     /// The bytes before the first body.
     pub const SEED_LEN: usize = size_of::<Seed>();
 
+    /// The seed of a section whose length has been checked, and the bodies after it.
+    pub fn split(stored: &[u8]) -> (&Seed, &[u8]) {
+        stored.split_first_chunk().expect("a section starts with its seed")
+    }
+
     /// For evaluation keys: the least width whose rounding adds at most a sixth to the variance.
     pub fn for_keys(spec: KeySpec) -> Self {
         Self { spec, width: (((7.5 - spec.log2_sigma) / 8.0) as usize).clamp(1, 8) }
@@ -33,10 +38,9 @@ impl Seeded {
 
     /// Writes the mask and the body of `row` to `out`. Past the end of `stored`, a body is zero.
     pub fn read(&self, stored: &[u8], row: usize, out: &mut [f64]) {
-        let mut seed = Seed::default();
-        seed.copy_from_slice(&stored[..Self::SEED_LEN]);
+        let (seed, _) = Self::split(stored);
         let (mask, body) = out.split_at_mut(self.spec.dimension());
-        MaskStream::new(&seed, row as u64).fill(bytemuck::cast_slice_mut(mask));
+        MaskStream::new(seed, row as u64).fill(bytemuck::cast_slice_mut(mask));
         mask.iter_mut().for_each(|x| *x = torus::from_u64(x.to_bits()));
         body[..self.spec.degree].fill(0.0);
         let words = stored[self.len(row)..].chunks_exact(self.width).take(self.spec.degree);

@@ -3,9 +3,8 @@
 //! The papers' modulus p* is 2^bits here, in the top bits of each word.
 
 use manyboot_lattice::torus::to_u32;
-use manyboot_lattice::{GlweSecret, KeySpec, LweBatch, MaskStream, SecretRng, Seed};
+use manyboot_lattice::{GlweSecret, KeySpec, LweBatch, MaskStream, SecretRng, Seed, Seeded};
 use rayon::prelude::*;
-use zeroize::Zeroizing;
 
 /// The residue modulo `modulus` nearest to a word.
 pub(super) fn switch_modulus(word: u32, modulus: usize) -> usize {
@@ -38,11 +37,7 @@ pub(super) fn encrypt(
     let dimension = spec.dimension();
     let mut batch = LweBatch::zeroed(dimension, messages.len());
     batch.rows_mut().zip(first..).for_each(|(row, index)| mask(seed, index, &mut row[..dimension]));
-    let phases = Zeroizing::new(batch.phases(secret));
-    let targets = messages.iter().zip(noise(spec, rng)).map(|(m, e)| m.wrapping_add(e));
-    for ((row, target), phase) in batch.rows_mut().zip(targets).zip(phases.iter()) {
-        row[dimension] = target.wrapping_sub(*phase);
-    }
+    batch.set_phases(secret, messages.iter().zip(noise(spec, rng)).map(|(m, e)| m.wrapping_add(e)));
     batch
 }
 
@@ -62,7 +57,7 @@ pub(super) fn digits(word: u32, bits: u32) -> (u32, u32) {
 
 /// The seed and the words of a section.
 pub(super) fn parse(section: &[u8]) -> (&Seed, &[[u8; 4]]) {
-    let (seed, words) = section.split_first_chunk().expect("a section starts with its seed");
+    let (seed, words) = Seeded::split(section);
     (seed, words.as_chunks().0)
 }
 
@@ -86,5 +81,5 @@ pub(super) fn section(
 
 /// The bytes of a section of so many words.
 pub(super) fn section_len(words: usize) -> usize {
-    size_of::<Seed>() + 4 * words
+    Seeded::SEED_LEN + 4 * words
 }

@@ -2,12 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use manyboot_lattice::{GlweSecret, LweBatch, SecretRng, torus};
+use manyboot_lattice::{GlweSecret, LweBatch, SecretRng};
 use manyboot_ring::simd::Isa;
 use rayon::prelude::*;
 
 use super::keygen::Keyring;
 use super::{Bootstrapper, CommonLwe, Params, noise, rotation};
+use crate::measure::{doubles, negacyclic_entries};
 use crate::{Engine, Error, Progress, Stage};
 
 /// The least number of values that are measured.
@@ -24,10 +25,8 @@ pub fn stages(
     let keyring = Keyring::around(params, &user, rng);
     let keys = Bootstrapper::new(params, isa, &keyring.encrypt(params, isa, rng));
 
-    // Uniform words are ciphertexts of uniform phases.
     let (dimension, rotations) = (params.accumulator.dimension(), SAMPLES.div_ceil(params.bodies));
-    let mut inputs = LweBatch::zeroed(dimension, rotations * params.bodies);
-    inputs.words_mut().fill_with(|| rng.word() as u32);
+    let inputs = LweBatch::uniform(dimension, rotations * params.bodies, rng);
     let table: Vec<u32> = (0..params.layout().table_len).map(|_| rng.word() as u32).collect();
 
     let common_len = params.bodies * (dimension + 1);
@@ -50,30 +49,19 @@ pub fn stages(
         let places = ciphertexts.iter().flat_map(|x| (0..params.bodies).map(move |body| (x, body)));
         places.map(|(x, body)| x.phase(body, secrets[body]) + half_step).collect()
     };
-    let doubles =
-        |batch: &LweBatch| batch.phases(&user).into_iter().map(torus::from_u32).collect::<Vec<_>>();
     let large: Vec<_> = keyring.accumulators.iter().map(GlweSecret::coefficients).collect();
     let secrets: Vec<_> = (0..params.bodies).map(|body| keyring.input(body)).collect();
     let (packed, switched, small) =
         (phases(&packed, &large), phases(&switched, &secrets), phases(&small, &secrets));
-    let expected: Vec<f64> = small.iter().map(|&phase| entry(&table, phase)).collect();
+    let expected = negacyclic_entries(&table, &small);
+    let [before, after] = [inputs, results].map(|batch| doubles(&batch.phases(&user)));
 
-    let stage = |name, predicted, from: &[f64], to: &[f64]| {
-        let errors = from.iter().zip(to).map(|(from, to)| torus::fraction(to - from)).collect();
-        Stage { name, predicted, errors }
-    };
     let packing = (params.bodies > 1)
-        .then(|| stage("packing", noise::pack(params), &doubles(&inputs), &packed));
+        .then(|| Stage::between("packing", noise::pack(params), &before, &packed));
     let others = [
-        stage("key switch", noise::key_switch(params), &packed, &switched),
-        stage("modulus switch", noise::modulus_switch(params), &switched, &small),
-        stage("rotation", params.output_variance(), &expected, &doubles(&results)),
+        Stage::between("key switch", noise::key_switch(params), &packed, &switched),
+        Stage::between("modulus switch", noise::modulus_switch(params), &switched, &small),
+        Stage::between("rotation", params.output_variance(), &expected, &after),
     ];
     Ok(packing.into_iter().chain(others).collect())
-}
-
-/// What a negacyclic table gives for a positive `phase`.
-fn entry(table: &[u32], phase: f64) -> f64 {
-    let index = (phase * (2 * table.len()) as f64).round() as usize;
-    torus::from_u32(table[index % table.len()]) * [1.0, -1.0][index / table.len() % 2]
 }

@@ -7,11 +7,10 @@ use manyboot_ring::modular::Modulus;
 use serde::{Deserialize, Serialize};
 
 use super::switch;
-use crate::check::{power_of_two, require, within};
+use crate::check::{MAX_MEMORY, check_gadget, power_of_two, require, within};
 use crate::{Engine, Error};
 
 const MAX_DEGREE: usize = 16384;
-const MAX_MEMORY: usize = 64 << 30;
 
 /// Parameters as written down.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -203,9 +202,4 @@ impl Params {
             "input.log2_sigma is so low that the noise would round to zero",
         )
     }
-}
-
-fn check_gadget(name: &str, gadget: Gadget) -> Result<(), Error> {
-    within(&format!("{name}.base_log"), gadget.base_log, 2..=28)?;
-    within(&format!("{name}.levels"), gadget.levels, 1..=48 / gadget.base_log)
 }

@@ -6,14 +6,13 @@ use manyboot_ring::fft::Fft;
 use serde::{Deserialize, Serialize};
 
 use super::gaps;
-use crate::check::{power_of_two, require, within};
+use crate::check::{MAX_MEMORY, check_gadget, power_of_two, require, within};
 use crate::{Engine, Error};
 
 const MAX_DEGREE: usize = 16384;
 const MAX_WEIGHT: usize = 256;
 /// Key generation draws about 2^this many secrets at the most.
 const MAX_REJECTION_BITS: f64 = 12.0;
-const MAX_MEMORY: usize = 64 << 30;
 
 /// Parameters as written down.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,11 +144,9 @@ impl Params {
     }
 
     fn check_shape(&self) -> Result<(), Error> {
-        let gadgets = [("mask_gadget", self.mask_gadget), ("body_gadget", self.body_gadget)];
-        for (name, gadget) in gadgets.into_iter().chain([("packing.gadget", self.packing.gadget)]) {
-            within(&format!("{name}.base_log"), gadget.base_log, 2..=28)?;
-            within(&format!("{name}.levels"), gadget.levels, 1..=48 / gadget.base_log)?;
-        }
+        check_gadget("mask_gadget", self.mask_gadget)?;
+        check_gadget("body_gadget", self.body_gadget)?;
+        check_gadget("packing.gadget", self.packing.gadget)?;
         within("bits", self.bits, 1..=self.accumulator.degree.ilog2() as usize - 1)?;
         within("norm", self.norm, 1.0..=1e6)?;
         power_of_two("parts", self.parts, 1..=64)?;

@@ -1,6 +1,6 @@
 //! GSW ciphertexts as bytes: a seed for all the masks, and then the bodies.
 
-use manyboot_lattice::{SecretRng, Seed};
+use manyboot_lattice::{SecretRng, Seeded};
 use rayon::prelude::*;
 
 use super::{Bank, Clwe, Gadget, Gsw, Message, Scheme, Secret};
@@ -24,7 +24,7 @@ pub struct Stored {
 impl Stored {
     /// The length of the list in bytes.
     pub fn bytes(self) -> usize {
-        size_of::<Seed>() + self.count * self.bytes_each()
+        Seeded::SEED_LEN + self.count * self.bytes_each()
     }
 
     /// The bytes that each ciphertext takes once it is transformed.
@@ -66,7 +66,7 @@ impl Stored {
 
     /// One ciphertext of a list of the right length. Any bytes give some ciphertext.
     pub fn read(self, scheme: &Scheme, bytes: &[u8], index: usize) -> Gsw {
-        let (seed, bodies) = bytes.split_first_chunk().expect("a list starts with its seed");
+        let (seed, bodies) = Seeded::split(bytes);
         let own = &bodies[index * self.bytes_each()..][..self.bytes_each()];
         let rows = own.chunks_exact(own.len() / self.rows).enumerate().map(|(row, bytes)| {
             let mut body = scheme.ring.zero(self.gadget.primes);
