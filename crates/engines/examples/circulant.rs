@@ -70,12 +70,12 @@ fn timed<T>(name: &str, count: usize, task: impl FnOnce() -> T) -> T {
 }
 
 fn random_values(params: &Params, count: usize, rng: &mut SecretRng) -> Vec<usize> {
-    (0..count).map(|_| rng.below(params.literal().plaintext_modulus as u64) as usize).collect()
+    (0..count).map(|_| rng.below(params.plaintext_modulus as u64) as usize).collect()
 }
 
 /// The variance, in units of 1 / p, of phases about the values that they should hold.
 fn variance(params: &Params, phases: &[u32], values: &[usize]) -> f64 {
-    let scale = params.literal().p as f64 / 2f64.powi(32);
+    let scale = params.p as f64 / 2f64.powi(32);
     let error =
         |(x, &m): (&u32, &usize)| f64::from(x.wrapping_sub(params.encode(m)) as i32) * scale;
     mean_square(&Vec::from_iter(phases.iter().zip(values).map(error)))
@@ -86,7 +86,7 @@ fn wrong(params: &Params, phases: &[u32], values: &[usize]) -> usize {
 }
 
 fn lookup(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
-    let Literal { slots, p, plaintext_modulus: t, .. } = *params.literal();
+    let Literal { slots, p, plaintext_modulus: t, .. } = *params;
     let key: usize = params.sections().iter().map(|section| section.1).sum();
     let (held, batch) = params.memory();
     let gigabytes = |bytes: usize| bytes as f64 / 1e9;
@@ -120,7 +120,7 @@ fn lookup(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
         wrong(&params, &packed, &values),
         wrong(&params, &outputs, &as_packed),
         slots as f64 * log2_failure(params.packing_variance(), t).exp2(),
-        slots as f64 * paper_log2_failure(params.literal()).exp2(),
+        slots as f64 * paper_log2_failure(&params).exp2(),
     );
     println!(
         "variance modulo p: packed {:.2} (model {:.2}), output {:.2e} (model {:.2e})",
@@ -133,7 +133,7 @@ fn lookup(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
 }
 
 fn gsw(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
-    let Literal { slots, p, .. } = *params.literal();
+    let Literal { slots, p, .. } = *params;
     let trial = timed("keys", slots, || Trial::new(params, isa, rng));
     let packed = trial.server.pack(&trial.encrypt(&random_values(&params, slots, rng), rng))?;
     let outputs =
@@ -149,7 +149,7 @@ fn gsw(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
 fn baseline(params: Params, isa: Isa, rng: &mut SecretRng) -> Outcome {
     const COUNT: usize = 32;
     let baseline = timed("keys", COUNT, || Baseline::new(&params, 852, isa, rng));
-    let entries = random_values(&params, params.literal().plaintext_modulus, rng);
+    let entries = random_values(&params, params.plaintext_modulus, rng);
     let values = random_values(&params, COUNT, rng);
     let encode = |values: &[usize]| Vec::from_iter(values.iter().map(|&m| params.encode(m)));
     let inputs = baseline.encrypt(&encode(&values), rng);

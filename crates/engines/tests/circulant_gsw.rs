@@ -123,8 +123,9 @@ fn the_server_key_vanishes_at_one_and_never_repeats_a_mask() {
         Params::new(Literal { window: 16, ..Literal::two_part(769, 4, 16, 0, 2, 3, 24, 8) })
             .unwrap();
     let isa = Isa::available()[0];
-    let (_, _, sections) = params.generate_keys(isa, &mut SecretRng::insecure(3));
-    let (scheme, mut masks) = (Scheme::new(isa, params.p(), 3), std::collections::HashSet::new());
+    let (_, sections) = params.generate(isa, &mut SecretRng::insecure(3));
+    let (scheme, mut masks) =
+        (Scheme::new(isa, params.field(), 3), std::collections::HashSet::new());
     // The section, its primes and its rows.
     for (section, primes, rows) in [(1, 3, 4), (3, 3, 2), (4, 3, 4), (5, 2, 1), (6, 2, 2)] {
         let count = sections[section].len() / (rows * primes * 769 * 7);

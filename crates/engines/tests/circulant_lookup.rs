@@ -34,7 +34,7 @@ impl Run {
     }
 
     fn random(&mut self, count: usize) -> Vec<usize> {
-        let t = self.params.literal().plaintext_modulus as u64;
+        let t = self.params.plaintext_modulus as u64;
         (0..count).map(|_| self.rng.below(t) as usize).collect()
     }
 
@@ -56,12 +56,12 @@ impl Run {
     /// Looks up 0, 1, 2, ... in `count` slots, each in a table of its own.
     #[track_caller]
     fn check(&mut self, count: usize) {
-        let t = self.params.literal().plaintext_modulus;
+        let t = self.params.plaintext_modulus;
         let (values, tables) = (Vec::from_iter((0..count).map(|i| i % t)), self.random(count * t));
         let packed = self.pack(&values);
         let expected: Vec<_> = tables.chunks(t).zip(values).map(|(table, m)| table[m]).collect();
         let found = self.trial.decrypt(&self.bootstrap(&packed, &tables, &[0])[0]);
-        assert_eq!(found, expected, "{:?}", self.params.literal());
+        assert_eq!(found, expected, "{:?}", self.params);
     }
 }
 

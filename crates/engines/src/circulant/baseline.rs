@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::extract::{extract, test_polynomial};
 use super::gsw::{Bank, DotKeys, Message, Scheme, Secret};
-use super::lwe_switch::LweSwitch;
+use super::switch::LweSwitch;
 use super::{Literal, Params, words};
 
 /// Throwaway keys for lookups that are each one scalar product in the exponent, over the whole
@@ -28,15 +28,16 @@ impl Baseline {
     /// Makes keys for a uniform ternary LWE secret of a `dimension` from 1 up, with the p, p* and
     /// shrinking of `params`.
     pub fn new(params: &Params, dimension: usize, isa: Isa, rng: &mut SecretRng) -> Self {
-        let (p, scheme) = (params.literal().p, Scheme::new(isa, params.p(), 2));
+        let (p, scheme) = (params.p, Scheme::new(isa, params.field(), 2));
         let spec =
             KeySpec { degree: dimension, secret: Distribution::Ternary, ..params.user_key() };
         // Eight times the mean step, so that second key switches are rare.
         let window = 8 * p.div_ceil(dimension).min(128);
-        let part = &Literal { depth: 1, primes: 2, window, ..*params.literal() }.parts()[0];
+        let part = &Literal { depth: 1, primes: 2, window, ..**params }.parts()[0];
         let (secret, accumulator) =
             (GlweSecret::sample(&spec, rng), Secret::sample(&scheme, 2, rng));
-        let exponent = |i: usize| params.p().reduce(-i64::from(secret.coefficients()[i])) as usize;
+        let exponent =
+            |i: usize| params.field().reduce(-i64::from(secret.coefficients()[i])) as usize;
         let stored = part.stored(p, dimension);
         let bytes = stored.write(&scheme, &accumulator, |i| Message::Power(exponent(i)), rng);
         let powers = stored.load(&scheme, &bytes);

@@ -7,7 +7,7 @@ use manyboot_ring::modular::PRIME_BITS;
 use manyboot_ring::simd::Isa;
 
 use super::part::Part;
-use super::{Literal, Params, Server, Trial, noise};
+use super::{Bootstrapper, Literal, Params, Trial, keygen, noise};
 use crate::{Engine, Error, Evaluator, KeyUse, Layout, Progress, Secrets, Stage};
 
 impl Engine for Params {
@@ -16,7 +16,7 @@ impl Engine for Params {
     }
 
     fn layout(&self) -> Layout {
-        let Literal { slots, p, plaintext_modulus, norm, .. } = *self.literal();
+        let Literal { slots, p, plaintext_modulus, norm, .. } = **self;
         let (user_key, table_len) = (self.user_key(), plaintext_modulus);
         Layout {
             slots,
@@ -29,7 +29,7 @@ impl Engine for Params {
     }
 
     fn keys(&self) -> Vec<KeyUse> {
-        let Literal { p, primes, .. } = *self.literal();
+        let Literal { p, primes, .. } = **self;
         let log2_sigma = -f64::from(PRIME_BITS) * primes as f64;
         // Circulant LWE is as hard as ring LWE modulo the cyclotomic polynomial of degree p - 1.
         let accumulator =
@@ -57,11 +57,11 @@ impl Engine for Params {
     }
 
     fn sections(&self) -> Vec<(&'static str, usize)> {
-        self.section_lengths()
+        keygen::sections(self)
     }
 
     fn memory(&self) -> (usize, usize) {
-        let (Literal { slots, p, .. }, parts) = (*self.literal(), self.literal().parts());
+        let (Literal { slots, p, .. }, parts) = (**self, self.parts());
         let gsw = |part: &Part| part.stored(p, 1).transformed_bytes_each();
         let keys = |part: &Part| {
             let automorphisms = part.automorphisms(p);
@@ -77,16 +77,16 @@ impl Engine for Params {
     }
 
     fn seconds(&self, _count: usize) -> f64 {
-        (self.literal().slots * self.literal().p) as f64 * 11e-6
+        (self.slots * self.p) as f64 * 11e-6
     }
 
     fn generate(&self, isa: Isa, rng: &mut SecretRng) -> (Secrets, Vec<Vec<u8>>) {
-        let (secrets, _, sections) = self.generate_keys(isa, rng);
+        let (secrets, _, sections) = keygen::generate(self, isa, rng);
         (secrets, sections)
     }
 
     fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator> {
-        Box::new(Server::new(*self, isa, sections))
+        Box::new(Bootstrapper::new(self, isa, sections))
     }
 
     fn measure(

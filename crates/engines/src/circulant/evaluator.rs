@@ -1,4 +1,4 @@
-//! The server's side of a lookup.
+//! The server key, expanded for lookups.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use super::transform::Transform;
 use crate::{Amortized, Error, Progress, Tables};
 
 /// A server key ready for lookups. Only the automorphism keys are held transformed.
-pub struct Server {
+pub struct Bootstrapper {
     isa: Isa,
     packing: Packing,
     pub(super) params: Params,
@@ -27,14 +27,14 @@ pub struct Server {
     pub(super) sections: Arc<Vec<Vec<u8>>>,
 }
 
-impl Server {
+impl Bootstrapper {
     /// Prepares sections of the right lengths.
-    pub fn new(params: Params, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Self {
-        let (scheme, parts) = (params.scheme(isa), params.literal().parts());
+    pub fn new(params: &Params, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Self {
+        let (scheme, parts) = (params.scheme(isa), params.parts());
         let own = parts.iter().zip(sections[PARTS..].chunks_exact(2));
         let keys = own.map(|(part, sections)| part.load_keys(&scheme, sections)).collect();
-        let packing = Packing::new(isa, params);
-        Self { isa, packing, params, scheme, ntt: params.ntt(), parts, keys, sections }
+        let packing = Packing::new(isa, *params);
+        Self { isa, packing, params: *params, scheme, ntt: params.ntt(), parts, keys, sections }
     }
 
     /// The scheme of its accumulators, which also counts the operations.
@@ -49,17 +49,17 @@ impl Server {
     /// For each value, a GSW ciphertext of X to the power of its phase modulo p. Such a result
     /// keeps a prime for a further product, so Q needs two more primes than the depth.
     pub fn bootstrap_to_gsw(&self, inputs: &Packed, progress: Progress) -> Result<Vec<Gsw>, Error> {
-        let (literal, depth) = (self.params.literal(), self.parts.len());
-        if literal.primes < depth + 2 {
-            let (primes, least) = (literal.primes, depth + 2);
+        let (params, depth) = (&self.params, self.parts.len());
+        if params.primes < depth + 2 {
+            let (primes, least) = (params.primes, depth + 2);
             return Err(Error::Parameters(format!(
                 "too few primes: Q has {primes}, and GSW output at depth {depth} needs {least}"
             )));
         }
-        let (target, keys) = (literal.gadget_after(depth), &self.keys[depth - 1]);
+        let (target, keys) = (params.gadget_after(depth), &self.keys[depth - 1]);
         let transform = Transform::start(self, inputs, target.digits(), progress)?;
         transform.finish(target.digits(), |index, terms, row| {
-            self.scheme.dot_gsw(inputs.body[index] as usize % literal.p, terms, row, keys, target)
+            self.scheme.dot_gsw(inputs.body[index] as usize % params.p, terms, row, keys, target)
         })
     }
 
@@ -73,7 +73,7 @@ impl Server {
         progress: Progress,
         mut each_offset: impl FnMut(Vec<Vec<u32>>),
     ) -> Result<(), Error> {
-        let (t, count) = (self.params.literal().plaintext_modulus, inputs.body.len());
+        let (t, count) = (self.params.plaintext_modulus, inputs.body.len());
         if tables.len() != t && tables.len() != t * count {
             let shape = format!("a batch takes one table of {t} entries, or one for each value");
             return Err(Error::Parameters(shape));
@@ -96,7 +96,7 @@ impl Server {
     }
 }
 
-impl Amortized for Server {
+impl Amortized for Bootstrapper {
     fn pack(&self, inputs: &LweBatch) -> Result<Packed, Error> {
         Ok(self.packing.pack(&self.sections[PACKING], inputs))
     }

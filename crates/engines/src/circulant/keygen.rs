@@ -1,4 +1,4 @@
-//! The sections of the server key.
+//! The secrets, and the sections of the server key.
 
 use manyboot_lattice::{GlweSecret, SecretRng};
 use manyboot_ring::simd::Isa;
@@ -6,9 +6,9 @@ use zeroize::Zeroizing;
 
 use super::Params;
 use super::gsw::{DotKeys, Message, Scheme, Secret};
-use super::lwe_switch::LweSwitch;
 use super::packing::Packing;
 use super::part::Part;
+use super::switch::LweSwitch;
 use crate::Secrets;
 
 /// The places of the sections. Each part of the transform then has two.
@@ -31,40 +31,41 @@ const NAMES: [&str; 9] = [
 
 impl Params {
     pub(super) fn lwe_switch(&self) -> LweSwitch {
-        LweSwitch { from: self.literal().p, to: self.user_key(), bits: self.literal().switch_bits }
+        LweSwitch { from: self.p, to: self.user_key(), bits: self.switch_bits }
     }
 
     pub(super) fn scheme(&self, isa: Isa) -> Scheme {
-        Scheme::new(isa, self.p(), self.literal().primes)
+        Scheme::new(isa, self.field(), self.primes)
     }
+}
 
-    pub(super) fn section_lengths(&self) -> Vec<(&'static str, usize)> {
-        let (p, parts) = (self.literal().p, self.literal().parts());
-        let bootstrap = parts[0].stored(p, self.literal().slots);
-        let fixed = [Packing::key_len(self), bootstrap.bytes(), self.lwe_switch().key_len()];
-        let own = parts.iter().flat_map(|part| [part.automorphisms(p), part.stored(p, 1)]);
-        NAMES.into_iter().zip(fixed.into_iter().chain(own.map(|list| list.bytes()))).collect()
-    }
+/// The name and the length of each section.
+pub fn sections(params: &Params) -> Vec<(&'static str, usize)> {
+    let (p, parts) = (params.p, params.parts());
+    let bootstrap = parts[0].stored(p, params.slots);
+    let fixed = [Packing::key_len(params), bootstrap.bytes(), params.lwe_switch().key_len()];
+    let own = parts.iter().flat_map(|part| [part.automorphisms(p), part.stored(p, 1)]);
+    NAMES.into_iter().zip(fixed.into_iter().chain(own.map(|list| list.bytes()))).collect()
+}
 
-    /// Draws the secrets, that of the accumulators among them, and makes the sections.
-    pub fn generate_keys(&self, isa: Isa, rng: &mut SecretRng) -> (Secrets, Secret, Vec<Vec<u8>>) {
-        let (literal, scheme) = (self.literal(), self.scheme(isa));
-        let user = GlweSecret::sample(&self.user_key(), rng);
-        let packed = GlweSecret::sample(&self.packed_key(), rng);
-        let secret = Secret::sample(&scheme, literal.primes, rng);
-        // The bootstrapping key holds minus the packed key, transformed.
-        let negated = packed.coefficients().iter().map(|&z| self.p().reduce(-i64::from(z)));
-        let mut exponents = Zeroizing::new(Vec::from_iter(negated));
-        self.ntt().forward(&mut exponents);
-        let (parts, power) = (literal.parts(), |i: usize| Message::Power(exponents[i] as usize));
-        let mut sections = vec![
-            Packing::new(isa, *self).generate(&user, &packed, rng),
-            parts[0].stored(literal.p, literal.slots).write(&scheme, &secret, power, rng),
-            self.lwe_switch().generate(&secret, &user, rng),
-        ];
-        sections.extend(parts.iter().flat_map(|part| part.generate_keys(&scheme, &secret, rng)));
-        (Secrets { user, packed }, secret, sections)
-    }
+/// The secrets that decrypt, the accumulators' secret, and the [`sections`].
+pub fn generate(params: &Params, isa: Isa, rng: &mut SecretRng) -> (Secrets, Secret, Vec<Vec<u8>>) {
+    let scheme = params.scheme(isa);
+    let user = GlweSecret::sample(&params.user_key(), rng);
+    let packed = GlweSecret::sample(&params.packed_key(), rng);
+    let secret = Secret::sample(&scheme, params.primes, rng);
+    // The bootstrapping key holds minus the packed key, transformed.
+    let negated = packed.coefficients().iter().map(|&z| params.field().reduce(-i64::from(z)));
+    let mut exponents = Zeroizing::new(Vec::from_iter(negated));
+    params.ntt().forward(&mut exponents);
+    let (parts, power) = (params.parts(), |i: usize| Message::Power(exponents[i] as usize));
+    let mut sections = vec![
+        Packing::new(isa, *params).generate(&user, &packed, rng),
+        parts[0].stored(params.p, params.slots).write(&scheme, &secret, power, rng),
+        params.lwe_switch().generate(&secret, &user, rng),
+    ];
+    sections.extend(parts.iter().flat_map(|part| part.generate_keys(&scheme, &secret, rng)));
+    (Secrets { user, packed }, secret, sections)
 }
 
 impl Part {

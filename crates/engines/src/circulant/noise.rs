@@ -80,14 +80,14 @@ fn switching(to: &KeySpec, words: f64, square_norm: f64) -> f64 {
 
 /// The variance that the switch back to the users' key adds.
 pub fn switch_variance(params: &Params) -> f64 {
-    let p = params.literal().p;
+    let p = params.p;
     switching(&params.user_key(), p as f64, secret_gain(p))
 }
 
 /// The variance that packing a full batch adds, with the rounding to the modulus p.
 pub fn packing_variance(params: &Params) -> f64 {
     let (user, packed) = (params.user_key(), params.packed_key());
-    let rounding = (packed.square_norm() + 1.0) / 12.0 / (params.literal().p as f64).powi(2);
+    let rounding = (packed.square_norm() + 1.0) / 12.0 / (params.p as f64).powi(2);
     switching(&packed, (user.degree * packed.degree) as f64, user.square_norm()) + rounding
 }
 
@@ -101,6 +101,6 @@ pub fn paper_log2_failure(literal: &Literal) -> f64 {
 
 /// The variance of the last accumulator once it is rounded to the 32-bit torus.
 pub fn extracted_variance(params: &Params) -> f64 {
-    let rounding = (1.0 + secret_gain(params.literal().p)) * rounding_variance(32);
-    accumulator_variance(params.literal()) + rounding
+    let rounding = (1.0 + secret_gain(params.p)) * rounding_variance(32);
+    accumulator_variance(params) + rounding
 }

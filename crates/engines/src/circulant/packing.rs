@@ -27,12 +27,12 @@ fn to_words(poly: &RnsPoly) -> impl Iterator<Item = u32> {
 
 impl Packing {
     pub fn new(isa: Isa, params: Params) -> Self {
-        Self { params, ring: RnsRing::new(isa, params.literal().slots, Wrap::Negacyclic, 1) }
+        Self { params, ring: RnsRing::new(isa, params.slots, Wrap::Negacyclic, 1) }
     }
 
     pub fn key_len(params: &Params) -> usize {
-        let rows = params.user_key().degree * params.literal().switch_bits as usize;
-        words::section_len(rows * params.literal().slots)
+        let rows = params.user_key().degree * params.switch_bits as usize;
+        words::section_len(rows * params.slots)
     }
 
     fn embed(&self, words: impl Iterator<Item = u32>) -> RnsPoly {
@@ -46,7 +46,7 @@ impl Packing {
     }
 
     pub fn generate(&self, user: &GlweSecret, packed: &GlweSecret, rng: &mut SecretRng) -> Vec<u8> {
-        let (ring, bits) = (&self.ring, self.params.literal().switch_bits);
+        let (ring, bits) = (&self.ring, self.params.switch_bits);
         let secret = Zeroizing::new(ring.embed(packed.coefficients().iter().map(|&z| z.into()), 1));
         let mut matrix = Zeroizing::new(Buffer::zeroed(ring.entry_len()));
         ring.prepare(0, &secret, &mut matrix, 0, &mut Zeroizing::new(Scratch::default()));
@@ -76,7 +76,7 @@ impl Packing {
         let sums: Vec<_> = starts
             .map(|start| self.sum(key, inputs, start..dimension.min(start + share)))
             .collect();
-        let p = self.params.literal().p;
+        let p = self.params.p;
         let finish = |column: usize, index: usize, word: u32| {
             let word = sums.iter().fold(word, |x, sum| x.wrapping_sub(sum[column][index]));
             words::switch_modulus(word, p) as u32
@@ -90,8 +90,7 @@ impl Packing {
 
     /// The mask and the body of the sum over some words of the inputs' masks.
     fn sum(&self, key: &[u8], inputs: &LweBatch, columns: std::ops::Range<usize>) -> [Vec<u32>; 2] {
-        let (ring, slots, bits) =
-            (&self.ring, self.ring.degree(), self.params.literal().switch_bits);
+        let (ring, slots, bits) = (&self.ring, self.ring.degree(), self.params.switch_bits);
         let ((seed, bodies), levels) = (words::parse(key), Vec::from_iter(0..bits as usize));
         let mut matrix = Buffer::zeroed(2 * levels.len() * ring.entry_len());
         let (mut mask, mut body, mut scratch) = (ring.zero(1), ring.zero(1), Scratch::default());

@@ -24,7 +24,7 @@ pub enum Shrinking {
     EachProduct,
 }
 
-/// Parameters as written, not yet checked. The papers' symbols are in brackets.
+/// Parameters as written down. The papers' symbols are in brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Literal {
@@ -54,11 +54,18 @@ pub struct Literal {
     pub norm: f64,
 }
 
-/// Parameters that meet every condition.
+/// A [`Literal`] that has been checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Params {
     literal: Literal,
-    p: Modulus,
+    field: Modulus,
+}
+
+impl std::ops::Deref for Params {
+    type Target = Literal;
+    fn deref(&self) -> &Literal {
+        &self.literal
+    }
 }
 
 impl Literal {
@@ -114,20 +121,15 @@ impl Params {
     /// Checks a literal. The error names the first condition broken, and values that work.
     pub fn new(literal: Literal) -> Result<Self, Error> {
         literal.check_sizes()?;
-        let p = literal.check_p()?;
+        let field = literal.check_p()?;
         literal.check_transform()?;
         literal.check_primes()?;
-        Ok(Self { literal, p })
+        Ok(Self { literal, field })
     }
 
-    /// The parameters as written.
-    pub fn literal(&self) -> &Literal {
-        &self.literal
-    }
-
-    /// The prime p.
-    pub fn p(&self) -> Modulus {
-        self.p
+    /// Arithmetic modulo p.
+    pub fn field(&self) -> Modulus {
+        self.field
     }
 
     /// The key of packed batches.
@@ -139,10 +141,10 @@ impl Params {
 
     /// The key of users' ciphertexts: another of the same shape, but of degree at least 256.
     pub fn user_key(&self) -> KeySpec {
-        KeySpec { degree: self.literal.slots.max(256), ..self.packed_key() }
+        KeySpec { degree: self.slots.max(256), ..self.packed_key() }
     }
 
     pub(super) fn ntt(&self) -> IncompleteNtt {
-        IncompleteNtt::new(self.p, self.literal.slots, self.literal.level).expect("p was checked")
+        IncompleteNtt::new(self.field, self.slots, self.level).expect("p was checked")
     }
 }

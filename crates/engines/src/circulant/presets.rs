@@ -57,3 +57,8 @@ pub fn presets() -> Vec<(String, Literal)> {
     ];
     presets.map(|(name, literal)| (name.to_owned(), literal)).into()
 }
+
+/// The preset of this name.
+pub fn preset(name: &str) -> Option<Literal> {
+    presets().into_iter().find(|(known, _)| known == name).map(|(_, literal)| literal)
+}

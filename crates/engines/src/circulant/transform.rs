@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use manyboot_lattice::Packed;
 use rayon::prelude::*;
 
-use super::Server;
+use super::Bootstrapper;
 use super::gsw::{Bank, Gsw, Prepared};
 use super::keygen::BOOTSTRAP;
 use super::part::Part;
@@ -14,7 +14,7 @@ use crate::{Error, Progress};
 
 /// A batch on its way through the parts.
 pub(super) struct Transform<'a> {
-    server: &'a Server,
+    server: &'a Bootstrapper,
     count: usize,
     /// The NTT of the packed mask.
     mask: Vec<u64>,
@@ -29,13 +29,13 @@ pub(super) struct Transform<'a> {
 impl<'a> Transform<'a> {
     /// Runs every part but the last. That will compute `last_rows` accumulators for each value.
     pub fn start(
-        server: &'a Server,
+        server: &'a Bootstrapper,
         inputs: &Packed,
         last_rows: usize,
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
-        let (literal, count) = (server.params.literal(), inputs.body.len());
-        let (slots, p) = (literal.slots, literal.p);
+        let (params, count) = (&server.params, inputs.body.len());
+        let (slots, p) = (params.slots, params.p);
         if inputs.modulus as usize != p || inputs.mask.len() != slots || count > slots {
             let shape = format!("a packed batch must have degree {slots} and modulus {p}");
             return Err(Error::Parameters(shape));
@@ -43,7 +43,7 @@ impl<'a> Transform<'a> {
         let mut mask: Vec<_> = inputs.mask.iter().map(|&a| u64::from(a) % p as u64).collect();
         server.ntt.forward(&mut mask);
         let (early, last) = (&server.parts[..server.parts.len() - 1], server.last_part());
-        let target = |part: &Part| literal.gadget_after(part.index + 1);
+        let target = |part: &Part| params.gadget_after(part.index + 1);
         let work = |part: &Part| {
             let outputs = (0..slots).filter(|&output| part.needs(slots, count, output)).count();
             outputs * target(part).digits() * part.cost()
@@ -75,7 +75,7 @@ impl<'a> Transform<'a> {
         rows: usize,
         dot: impl Fn(usize, &[Prepared], &[u64]) -> T + Sync,
     ) -> Result<Vec<Option<T>>, Error> {
-        let (Server { scheme, ntt, .. }, slots) = (self.server, self.mask.len());
+        let (Bootstrapper { scheme, ntt, .. }, slots) = (self.server, self.mask.len());
         let needed = |output: usize| part.needs(slots, self.count, output);
         let mut blocks = ntt.blocks(&part.layers, part.index == 0);
         blocks.retain(|block| needed(block[0]));
@@ -103,7 +103,7 @@ impl<'a> Transform<'a> {
     }
 
     fn input(&self, part: &Part, position: usize) -> Cow<'_, Gsw> {
-        let Server { scheme, sections, .. } = self.server;
+        let Bootstrapper { scheme, sections, .. } = self.server;
         if part.index == 0 {
             let key = part.stored(scheme.ring().degree(), self.mask.len());
             return Cow::Owned(key.read(scheme, &sections[BOOTSTRAP], position));

@@ -84,7 +84,7 @@ impl Engine for Params {
     }
 
     fn evaluator(&self, isa: Isa, sections: Arc<Vec<Vec<u8>>>) -> Box<dyn Evaluator> {
-        Box::new(evaluator::Keys::expand(self, isa, sections))
+        Box::new(evaluator::Bootstrapper::new(self, isa, sections))
     }
 
     fn encrypted_table_len(&self) -> Option<usize> {

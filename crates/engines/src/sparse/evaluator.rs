@@ -12,7 +12,7 @@ use super::{Params, keygen, rotation, switch};
 use crate::{Amortized, Error, Progress, Tables};
 
 /// Each section of the server key, with its masks, as spectra.
-pub struct Keys {
+pub struct Bootstrapper {
     pub params: Params,
     /// For the accumulators.
     pub fft: Fft,
@@ -28,9 +28,9 @@ pub struct Keys {
     stored: Arc<Vec<Vec<u8>>>,
 }
 
-impl Keys {
+impl Bootstrapper {
     /// `stored` is in the order of [`keygen::sections`].
-    pub fn expand(params: &Params, isa: Isa, stored: Arc<Vec<Vec<u8>>>) -> Self {
+    pub fn new(params: &Params, isa: Isa, stored: Arc<Vec<Vec<u8>>>) -> Self {
         let (fft, slot_fft) =
             (Fft::new(isa, params.accumulator.degree), Fft::new(isa, params.slots()));
         let sections = keygen::sections(params);
@@ -61,7 +61,7 @@ impl Keys {
     }
 }
 
-impl Amortized for Keys {
+impl Amortized for Bootstrapper {
     fn prepare(&self) {
         self.shifts();
     }

@@ -3,7 +3,7 @@
 use manyboot_lattice::{Encryptor, LweBatch, SecretRng, Seeded};
 use manyboot_ring::simd::Isa;
 
-use super::evaluator::Keys;
+use super::evaluator::Bootstrapper;
 use super::{Params, keygen, noise, switch};
 use crate::measure::{doubles, negacyclic_entries};
 use crate::{Amortized, Engine, Error, Progress, Stage, Tables};
@@ -17,7 +17,7 @@ pub fn stages(
 ) -> Result<Vec<Stage>, Error> {
     let (secrets, packing_secret, stored) =
         keygen::generate(params, isa, keygen::user_secret(params, rng), rng);
-    let keys = Keys::expand(params, isa, stored.into());
+    let keys = Bootstrapper::new(params, isa, stored.into());
 
     let inputs = LweBatch::uniform(params.accumulator.dimension(), params.slots(), rng);
     let table: Vec<u32> = (0..params.layout().table_len).map(|_| rng.word() as u32).collect();

@@ -24,5 +24,5 @@ mod tables;
 
 pub use keygen::sections;
 pub use params::{Literal, Params};
-pub use presets::presets;
+pub use presets::{preset, presets};
 pub use start::Start;

@@ -31,6 +31,11 @@ pub fn presets() -> Vec<(String, Literal)> {
     presets
 }
 
+/// The preset of this name.
+pub fn preset(name: &str) -> Option<Literal> {
+    presets().into_iter().find(|(known, _)| known == name).map(|(_, literal)| literal)
+}
+
 /// 4 bits under an accumulator key of rank 2, with one digit a polynomial.
 fn base(slots: usize, weight: usize, noise_bits: usize, taps: &[usize]) -> Literal {
     let packing = ring_key(slots, Distribution::SparseTernary { weight: 256 }, -44.0);

@@ -5,7 +5,7 @@ use manyboot_ring::simd::Lanes;
 use manyboot_ring::{Pool, Vector};
 use rayon::prelude::*;
 
-use super::evaluator::Keys;
+use super::evaluator::Bootstrapper;
 use super::grid::{Block, Grid};
 use super::ring_pass::Transforms;
 use super::steps::{INVERSION, Steps};
@@ -18,7 +18,7 @@ const GROUP: usize = 8;
 /// [`crate::Amortized::bootstrap`].
 pub fn bootstrap<S: Lanes>(
     s: S,
-    keys: &Keys,
+    keys: &Bootstrapper,
     inputs: &Packed,
     tables: Tables,
     offsets: &[usize],
@@ -79,7 +79,7 @@ struct Worker<'a, S> {
 }
 
 impl<'a, S: Lanes> Worker<'a, S> {
-    fn new(s: S, keys: &'a Keys, inputs: &'a Packed) -> Self {
+    fn new(s: S, keys: &'a Bootstrapper, inputs: &'a Packed) -> Self {
         let params = &keys.params;
         Self {
             params,

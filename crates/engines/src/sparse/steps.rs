@@ -2,7 +2,7 @@
 
 use manyboot_lattice::{Distribution, Glwe, Multiplier};
 
-use super::evaluator::Keys;
+use super::evaluator::Bootstrapper;
 use super::{Start, tables};
 use crate::Tables;
 
@@ -12,14 +12,14 @@ pub const INVERSION: usize = 1usize.wrapping_neg();
 /// One thread's memory for the steps. Those that return an exponent leave that rotation to be done
 /// by the next transform, where it is free.
 pub struct Steps<'a> {
-    keys: &'a Keys,
+    keys: &'a Bootstrapper,
     multiplier: Multiplier<'a>,
     spare: Glwe,
     other: Glwe,
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(keys: &'a Keys) -> Self {
+    pub fn new(keys: &'a Bootstrapper) -> Self {
         let glwe = || Glwe::zeroed(&keys.params.accumulator, keys.params.parts);
         Self {
             keys,
