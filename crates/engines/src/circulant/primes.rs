@@ -1,5 +1,7 @@
 //! The primes that a batch size and a level allow.
 
+use std::ops::Range;
+
 use manyboot_ring::modular::{MAX_DEGREE, Modulus};
 
 use super::Literal;
@@ -23,15 +25,21 @@ pub(super) fn least_level(slots: usize, p: usize) -> u32 {
     (2 * slots).ilog2().saturating_sub((p - 1).trailing_zeros())
 }
 
-fn allowed(slots: usize, level: u32) -> impl Iterator<Item = usize> {
-    (1..MAX_DEGREE).step_by((2 * slots) >> level).filter(|&p| Modulus::new(p as u64).is_some())
+/// The allowed primes in `range`.
+fn allowed(
+    slots: usize,
+    level: u32,
+    range: Range<usize>,
+) -> impl DoubleEndedIterator<Item = usize> {
+    let candidates = (1..MAX_DEGREE).step_by((2 * slots) >> level);
+    candidates.filter(move |p| range.contains(p) && Modulus::new(*p as u64).is_some())
 }
 
 /// Names the allowed primes on each side of `p`, for an error.
 pub(super) fn nearest_primes(slots: usize, level: u32, p: usize) -> String {
-    let below = allowed(slots, level).take_while(|&prime| prime < p).last();
-    let nearest = below.into_iter().chain(allowed(slots, level).find(|&prime| prime > p));
-    let nearest: Vec<_> = nearest.map(|prime| prime.to_string()).collect();
+    let below = allowed(slots, level, 0..p).next_back();
+    let above = allowed(slots, level, p.saturating_add(1)..MAX_DEGREE).next();
+    let nearest: Vec<_> = below.iter().chain(&above).map(|prime| prime.to_string()).collect();
     format!(
         "the nearest primes that N = {slots} allows at level {level}: {}",
         nearest.join(" and ")
@@ -47,6 +55,6 @@ pub fn search_primes(literal: &Literal) -> Result<Vec<Candidate>, Error> {
         level: least_level(literal.slots, p),
         log2_failure: paper_log2_failure(&Literal { p, ..*literal }),
     };
-    let primes = allowed(literal.slots, literal.level);
-    Ok(primes.filter(|&p| p >= literal.plaintext_modulus).map(candidate).collect())
+    let primes = allowed(literal.slots, literal.level, literal.plaintext_modulus..MAX_DEGREE);
+    Ok(primes.map(candidate).collect())
 }

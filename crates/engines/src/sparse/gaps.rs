@@ -45,13 +45,25 @@ pub fn block_rejection_bits(dimension: usize, weight: usize, selection: Selectio
         (ln_ways + k as f64 * density.ln() + (n - k) as f64 * (-density).ln_1p()).exp()
     };
     let in_block: Vec<f64> = (0..=selection.picks).map(|k| chance(selection.block, k)).collect();
-    let mut fitting: Vec<f64> = (0..=weight).map(|w| f64::from(w == 0)).collect();
-    for _ in 0..dimension / selection.block {
-        for w in (0..=weight).rev() {
-            fitting[w] = fitting[..=w].iter().rev().zip(&in_block).map(|(x, y)| x * y).sum();
+    // Entry w: the chance that so many blocks all fit, and have the weight w. It doubles the blocks
+    // at each step, as a file may name 2^16 of them.
+    let (blocks, mut fitting) = (dimension / selection.block, vec![1.0]);
+    for bit in (0..=blocks.ilog2()).rev() {
+        fitting = convolve(&fitting, &fitting, weight);
+        if blocks >> bit & 1 == 1 {
+            fitting = convolve(&fitting, &in_block, weight);
         }
     }
     (chance(dimension, weight) / fitting[weight]).log2().max(0.0)
+}
+
+/// Coefficients 0 to `last` of the product of two polynomials.
+fn convolve(x: &[f64], y: &[f64], last: usize) -> Vec<f64> {
+    let mut product = vec![0.0; last + 1];
+    for (place, x) in x.iter().enumerate() {
+        product[place..].iter_mut().zip(y).for_each(|(sum, y)| *sum += x * y);
+    }
+    product
 }
 
 #[cfg(test)]
@@ -73,6 +85,18 @@ mod tests {
             let kept = all.iter().filter(|s| selection.admits(s)).count();
             assert!((block_rejection_bits(16, 4, selection) - bits(kept)).abs() < 1e-9);
         }
+    }
+
+    #[test]
+    fn one_pick_a_block_keeps_the_share_of_a_closed_formula() {
+        for (dimension, weight, block) in [(12, 3, 2), (7 * 256, 7, 256), (8 << 14, 1024, 2)] {
+            // Nonzero coefficient k must miss the k blocks that are taken.
+            let share = |k| (dimension - k * block) as f64 / (dimension - k) as f64;
+            let bits: f64 = (0..weight).map(|k| -share(k).log2()).sum();
+            let found = block_rejection_bits(dimension, weight, Selection { block, picks: 1 });
+            assert!((found - bits).abs() < 1e-3, "{found}, not {bits}");
+        }
+        assert_eq!(block_rejection_bits(16, 5, Selection { block: 4, picks: 1 }), f64::INFINITY);
     }
 
     /// Table 8 of the paper, which was found by sampling.
