@@ -9,13 +9,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use manyboot_engines::classic::{Params, companion, preset};
-use manyboot_engines::gates::Gate;
 use manyboot_engines::statistics::log2_failure;
-use manyboot_engines::{Engine, Tables};
+use manyboot_engines::{Engine, Evaluator, Tables};
 use manyboot_lattice::{GlweSecret, LweBatch, SecretRng};
 use manyboot_ring::simd::Isa;
 
-fn main() -> Result<(), Box<dyn Error>> {
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+fn main() -> Outcome {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let mut arguments = std::env::args().skip(1);
     let name = arguments.next().ok_or("usage: classic_bench NAME COUNT...")?;
@@ -60,10 +61,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         while times.len() < 5 && times.iter().sum::<f64>() < 1.0 {
             let start = Instant::now();
             let results = match params.bits {
-                1 => Gate::Nand.apply(&*evaluator, &layout, &operands.each_ref(), &|_| true)?,
-                _ => evaluator
-                    .lookup(&operands[0], Tables::Clear(&table), &[0], &|_| true)?
-                    .remove(0),
+                1 => nand(&*evaluator, &operands)?,
+                _ => lookup(&*evaluator, &operands[0], &table)?,
             };
             times.push(start.elapsed().as_secs_f64());
             for (index, phase) in results.phases(&secrets.user).into_iter().enumerate() {
@@ -79,10 +78,21 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Ciphertexts without noise, which does not change the time.
 fn encrypt(points: &[u32], secret: &GlweSecret, rng: &mut SecretRng) -> LweBatch {
-    let dimension = secret.coefficients().len();
-    let mut batch = LweBatch::zeroed(dimension, points.len());
-    batch.words_mut().fill_with(|| rng.word() as u32);
-    let phases = batch.phases(secret);
-    batch.add_to_bodies(points.iter().zip(phases).map(|(point, phase)| point.wrapping_sub(phase)));
+    let mut batch = LweBatch::uniform(secret.coefficients().len(), points.len(), rng);
+    batch.set_phases(secret, points.iter().copied());
     batch
+}
+
+fn lookup(evaluator: &dyn Evaluator, inputs: &LweBatch, table: &[u32]) -> Outcome<LweBatch> {
+    Ok(evaluator.lookup(inputs, Tables::Clear(table), &[0], &|_| true)?.remove(0))
+}
+
+/// A bit is 0 or 1/4. The sums 0 and 1 find 1/8, the sum 2 finds that negated, and 1/8 is added.
+fn nand(evaluator: &dyn Evaluator, [x, y]: &[LweBatch; 2]) -> Outcome<LweBatch> {
+    const EIGHTH: u32 = 1 << 29;
+    let mut sum = x.clone();
+    sum.words_mut().iter_mut().zip(y.words()).for_each(|(x, &y)| *x = x.wrapping_add(y));
+    let mut results = lookup(evaluator, &sum, &[EIGHTH; 2])?;
+    results.add_to_bodies(std::iter::repeat(EIGHTH));
+    Ok(results)
 }

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use manyboot_engines::sparse::{Literal, Params, presets};
+use manyboot_engines::sparse::{Literal, Params, preset};
 use manyboot_engines::{Engine, Tables};
 use manyboot_lattice::{LweBatch, SecretRng};
 use manyboot_ring::fft::Filter;
@@ -31,8 +31,7 @@ fn main() -> Result<()> {
     );
 
     for name in std::env::args().skip(1) {
-        let (_, p) =
-            presets().into_iter().find(|(known, _)| *known == name).ok_or("no such preset")?;
+        let p = preset(&name).ok_or("no such preset")?;
         let &[taps] = &p.taps[..] else { return Err("the gaps have several digits".into()) };
         let (rows, columns, slots) =
             (rows(&p) as f64, (p.accumulator.rank + 1) as f64, p.input.degree as f64);
@@ -101,8 +100,7 @@ fn slot_pass<S: Lanes>(s: S, p: &Literal) -> f64 {
 fn shift(isa: Isa, literal: &Literal) -> Result<f64> {
     let (params, mut rng) = (Params::new(literal.clone())?, SecretRng::from_os()?);
     let evaluator = params.evaluator(isa, Arc::new(params.generate(isa, &mut rng).1));
-    let mut inputs = LweBatch::zeroed(literal.accumulator.dimension(), literal.input.degree);
-    inputs.words_mut().fill_with(|| rng.word() as u32);
+    let inputs = LweBatch::uniform(params.accumulator.dimension(), params.slots(), &mut rng);
     let (table, times) = (vec![1; 1 << literal.bits], Mutex::new(Vec::new()));
     let note_time = |_| {
         times.lock().is_ok_and(|mut times| {

@@ -19,7 +19,6 @@ pub mod classic;
 mod engine;
 mod error;
 mod evaluator;
-pub mod gates;
 mod measure;
 pub mod sparse;
 pub mod statistics;

@@ -2,18 +2,20 @@
 
 use std::sync::{Arc, Mutex};
 
-use manyboot_engines::classic::{Params, companion};
+use manyboot_engines::classic::{Params, companion, preset};
 use manyboot_engines::{Engine, Error, Tables};
 use manyboot_lattice::GlweSecret;
 use manyboot_ring::simd::Isa;
 
-use crate::rig::{Rig, fastest, paper, shapes, shrunk};
+use crate::common::{Rig, isa};
+use crate::rig::{paper, rig, shapes, shrunk};
 
 #[test]
 fn every_shape_looks_up_and_chains_on_every_path() {
     for (name, literal) in shapes() {
         for isa in Isa::available() {
-            Rig::new(literal.clone(), isa).check_lookups(19, &format!("{name} on {}", isa.name()));
+            Rig::new(&Params::new(literal.clone()).unwrap(), isa, 1)
+                .check_lookups(19, &format!("{name} on {}", isa.name()));
         }
     }
 }
@@ -21,10 +23,10 @@ fn every_shape_looks_up_and_chains_on_every_path() {
 #[test]
 fn results_depend_on_neither_the_count_nor_the_threads() {
     for literal in [companion(4), paper("g1"), paper("m1-r3")] {
-        let mut rig = Rig::new(shrunk(literal), fastest());
+        let mut rig = rig(shrunk(literal));
         let (values, table) = (rig.random(60), rig.random(rig.layout.table_len));
         let inputs = rig.encrypt(&values);
-        let all = rig.lookup(&inputs, &table, &[0]).remove(0);
+        let all = rig.lookup(&inputs, &table);
         for (threads, count) in [(1, 3), (3, 27), (5, 60)] {
             let mut some = rig.encrypt(&values[..count]);
             let len = some.words().len();
@@ -41,13 +43,15 @@ fn results_depend_on_neither_the_count_nor_the_threads() {
 #[test]
 fn offsets_give_later_entries_and_wrap_negated() {
     for literal in [companion(4), paper("g4-r2")] {
-        let mut rig = Rig::new(shrunk(literal), fastest());
+        let mut rig = rig(shrunk(literal));
         let len = rig.layout.table_len;
         let (values, table) = ((0..len as u32).collect::<Vec<_>>(), rig.random(len));
         let (inputs, offsets) = (rig.encrypt(&values), [0, 3, len - 1]);
         let negated = table.iter().map(|entry| entry.wrapping_neg() % (2 * len as u32));
         let whole: Vec<u32> = table.iter().copied().chain(negated).collect();
-        for (results, offset) in rig.lookup(&inputs, &table, &offsets).iter().zip(offsets) {
+        for (results, offset) in
+            rig.lookup_points(&inputs, &rig.encode(&table), &offsets).iter().zip(offsets)
+        {
             assert_eq!(rig.decrypt(results), whole[offset..][..len]);
         }
     }
@@ -55,19 +59,37 @@ fn offsets_give_later_entries_and_wrap_negated() {
 
 #[test]
 fn the_companion_works_at_full_size_under_a_secret_that_exists() {
-    let mut rig = Rig::new(shrunk(companion(4)), fastest());
+    let mut rig = rig(shrunk(companion(4)));
     let params = Params::new(companion(4)).unwrap();
-    assert!(params.generate_for(fastest(), &rig.secrets.user, &mut rig.rng).is_err());
+    assert!(params.generate_for(isa(), &rig.secrets.user, &mut rig.rng).is_err());
     rig.layout = params.layout();
     rig.secrets.user = GlweSecret::sample(&rig.layout.user_key, &mut rig.rng);
-    let sections = params.generate_for(fastest(), &rig.secrets.user, &mut rig.rng).unwrap();
-    rig.evaluator = params.evaluator(fastest(), Arc::new(sections));
+    let sections = params.generate_for(isa(), &rig.secrets.user, &mut rig.rng).unwrap();
+    rig.evaluator = params.evaluator(isa(), Arc::new(sections));
     rig.check_lookups(16, "companion");
 }
 
 #[test]
+fn gates_have_the_margin_of_a_lookup_of_a_sum() {
+    for literal in [preset("gate").unwrap(), companion(2)] {
+        let mut rig = rig(shrunk(literal));
+        for errors in [[0.0; 2], [0.4; 2], [-0.4; 2], [0.4, -0.4], [-0.4, 0.4]] {
+            rig.check_gates(errors, &format!("{errors:?}"));
+        }
+    }
+}
+
+#[test]
+fn gates_work_under_a_common_mask_and_at_full_size() {
+    rig(shrunk(paper("m4-r4"))).check_gates([0.0; 2], "m4-r4");
+    for name in ["gate", "paper-bolt-g1", "paper-bolt-m3"] {
+        rig(preset(name).unwrap()).check_gates([0.0; 2], name);
+    }
+}
+
+#[test]
 fn progress_ends_at_one_and_can_cancel() {
-    let mut rig = Rig::new(shrunk(companion(4)), fastest());
+    let mut rig = rig(shrunk(companion(4)));
     let (inputs, table, shares) = (rig.encrypt(&[0; 200]), [0; 16], Mutex::new(Vec::new()));
     let run = |go_on| {
         let report = |share| {

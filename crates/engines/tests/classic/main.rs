@@ -2,7 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
-mod gates;
+#[path = "../common/mod.rs"]
+mod common;
 mod lookups;
 mod noise;
 mod paper;

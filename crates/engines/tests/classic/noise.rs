@@ -1,16 +1,12 @@
 //! The noise model, against measurements and against the rule for secure presets.
 
 use manyboot_engines::classic::{Literal, Params, companion, preset};
-use manyboot_engines::statistics::{log2_failure, mean_square};
+use manyboot_engines::statistics::mean_square;
 use manyboot_engines::{Engine, sparse};
 use manyboot_lattice::{Distribution, SecretRng, torus};
 
-use crate::rig::{Rig, fastest, paper, shapes, shrunk};
-
-fn failure(params: &Params, input_variance: f64) -> f64 {
-    let variance = params.norm.powi(2) * input_variance + params.packing_variance();
-    log2_failure(variance, params.layout().plaintext_modulus)
-}
+use crate::common::{failure, isa, key_bytes};
+use crate::rig::{paper, rig, shapes, shrunk};
 
 /// Three keys give 768 samples, whose variance has a deviation of 5%. The weights of such short
 /// secrets add as much again, and the first of 32 steps has less noise than the others.
@@ -18,7 +14,7 @@ fn failure(params: &Params, input_variance: f64) -> f64 {
 fn every_stage_has_the_noise_of_its_formula() {
     for (name, literal) in shapes() {
         let params = Params::new(literal).unwrap();
-        let measure = |seed| params.measure(fastest(), &mut SecretRng::insecure(seed), &|_| true);
+        let measure = |seed| params.measure(isa(), &mut SecretRng::insecure(seed), &|_| true);
         let runs = [1, 2, 3].map(|seed| measure(seed).unwrap());
         let mut predicted = 0.0;
         for (index, stage) in runs[0].iter().enumerate() {
@@ -39,10 +35,10 @@ fn sums_of_results_have_the_noise_of_independent_terms() {
     let mut binary = paper("m2-r8");
     binary.accumulator.secret = Distribution::Binary;
     for literal in [companion(2), paper("g1"), binary] {
-        let mut rig = Rig::new(shrunk(literal), fastest());
+        let mut rig = rig(shrunk(literal));
         let step: Vec<u32> = (0..rig.layout.table_len).map(|value| u32::from(value > 0)).collect();
         let inputs = rig.encrypt(&[0; 200 * TERMS]);
-        let phases = rig.lookup(&inputs, &step, &[0])[0].phases(&rig.secrets.user);
+        let phases = rig.lookup(&inputs, &step).phases(&rig.secrets.user);
         let errors: Vec<f64> = phases.into_iter().map(torus::from_u32).collect();
         let sums: Vec<f64> = errors.chunks(TERMS).map(|terms| terms.iter().sum()).collect();
         let growth = mean_square(&sums) / mean_square(&errors) / TERMS as f64;
@@ -56,11 +52,11 @@ fn failures_come_at_the_predicted_rate_on_both_sides_of_a_box() {
     const COUNT: usize = 6000;
     let literal = Literal { bits: 7, ..shrunk(companion(4)) };
     let rate = failure(&Params::new(literal.clone()).unwrap(), 0.0).exp2();
-    let mut rig = Rig::new(literal, fastest());
+    let mut rig = rig(literal);
     let identity: Vec<u32> = (0..128).collect();
     let values: Vec<u32> = rig.random(COUNT).iter().map(|value| 2 + value % 124).collect();
     let inputs = rig.encrypt(&values);
-    let results = rig.decrypt(&rig.lookup(&inputs, &identity, &[0])[0]);
+    let results = rig.decrypt(&rig.lookup(&inputs, &identity));
     let expected = COUNT as f64 * rate / 2.0;
     assert!(expected > 50.0);
     for side in [std::cmp::Ordering::Less, std::cmp::Ordering::Greater] {
@@ -76,7 +72,7 @@ fn failures_come_at_the_predicted_rate_on_both_sides_of_a_box() {
 #[test]
 fn companions_fit_their_sparse_presets() {
     for (name, bits) in [("lut2", 2), ("lut4", 4)] {
-        let literal = sparse::presets().into_iter().find(|(known, _)| known == name).unwrap().1;
+        let literal = sparse::preset(name).unwrap();
         let (host, params) =
             (sparse::Params::new(literal).unwrap(), Params::new(companion(bits)).unwrap());
         let shape = |engine: &dyn Engine| {
@@ -86,7 +82,7 @@ fn companions_fit_their_sparse_presets() {
         assert_eq!(shape(&params), shape(&host));
         assert!(params.output_variance() <= host.output_variance(), "{name}");
         assert!(failure(&params, host.output_variance()) <= -128.0, "{name}");
-        assert!(params.sections().iter().map(|&(_, len)| len).sum::<usize>() <= 40_000_000);
+        assert!(key_bytes(&params) <= 40_000_000);
         assert!(params.memory().0 <= 130_000_000);
     }
 }

@@ -8,8 +8,8 @@ use manyboot_engines::{Engine, Secrets};
 use manyboot_lattice::{Distribution, SecretRng, torus};
 use manyboot_ring::modular::Modulus;
 
-use crate::gates::check_gates;
-use crate::rig::{Rig, encrypt_common, fastest, paper, random, shapes, shrunk};
+use crate::common::{Rig, isa, random};
+use crate::rig::{encrypt_common, paper, shapes, shrunk};
 
 /// The best r of Table 9, with its failure probability.
 const TABLE_9: [(&str, &str); 6] = [
@@ -81,9 +81,9 @@ fn counted_work_is_that_of_table_4() {
         for (secret, keys) in [(Distribution::Binary, 1), (Distribution::Ternary, 2)] {
             (literal.input.rank, literal.input.secret) = (5, secret);
             let (params, mut rng) = (Params::new(literal.clone()).unwrap(), SecretRng::insecure(1));
-            let (secrets, sections) = params.generate(fastest(), &mut rng);
+            let (secrets, sections) = params.generate(isa(), &mut rng);
             let input = encrypt_common(&params, &secrets, &vec![0; params.bodies], &mut rng);
-            let bootstrapper = Bootstrapper::new(&params, fastest(), &sections);
+            let bootstrapper = Bootstrapper::new(&params, isa(), &sections);
             let (_, counts) = bootstrapper.bootstrap(&[input], &vec![0; 1 << params.bits]).unwrap();
 
             let (n, polys) = (5, params.accumulator.rank + params.bodies);
@@ -140,8 +140,8 @@ fn errors(
 /// The bound is nearly tight, so a sample may pass it by its own deviation, sqrt(2 / count).
 fn check_set(name: &str, literal: Literal, count: usize) {
     let (params, mut rng) = (Params::new(literal).unwrap(), SecretRng::insecure(7));
-    let (secrets, sections) = params.generate(fastest(), &mut rng);
-    let keys = Bootstrapper::new(&params, fastest(), &sections);
+    let (secrets, sections) = params.generate(isa(), &mut rng);
+    let keys = Bootstrapper::new(&params, isa(), &sections);
     let measured = mean_square(&errors(&params, &keys, &secrets, count, &mut rng));
     let (of_model, of_bound) =
         (measured / params.bootstrap_variance(), bound_variance(&params).map(|v| measured / v));
@@ -151,7 +151,7 @@ fn check_set(name: &str, literal: Literal, count: usize) {
 
     let mut rig = Rig { layout: params.layout(), secrets, evaluator: Box::new(keys), rng };
     rig.check_lookups(rig.layout.table_len.max(params.bodies), name);
-    check_gates(&mut rig, [0.0; 3], name);
+    rig.check_gates([0.0; 2], name);
 }
 
 fn all_sets() -> impl Iterator<Item = &'static str> {

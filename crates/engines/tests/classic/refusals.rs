@@ -8,7 +8,8 @@ use manyboot_engines::classic::{
 use manyboot_engines::{Engine, Tables};
 use manyboot_lattice::{Distribution, Gadget, LweBatch, SecretRng};
 
-use crate::rig::{Rig, fastest, paper, shapes, shrunk};
+use crate::common::{NOT_FINITE, check_extremes, isa};
+use crate::rig::{paper, rig, shapes, shrunk};
 
 #[test]
 fn bad_parameters_are_refused_by_name() {
@@ -59,19 +60,39 @@ fn bad_parameters_are_refused_by_name() {
 }
 
 #[test]
+fn extreme_numbers_are_refused_or_work() {
+    for literal in [companion(2), paper("g1-r2"), paper("m1")] {
+        let mut literal = shrunk(literal);
+        literal.input.rank = 2;
+        check_extremes(&literal, Params::new);
+    }
+}
+
+#[test]
+fn numbers_that_are_not_finite_are_refused() {
+    type Field = fn(&mut Literal) -> &mut f64;
+    let fields: [Field; 3] =
+        [|l| &mut l.norm, |l| &mut l.accumulator.log2_sigma, |l| &mut l.input.log2_sigma];
+    for (field, number) in fields.iter().flat_map(|field| NOT_FINITE.map(|x| (field, x))) {
+        let mut literal = paper("g1");
+        *field(&mut literal) = number;
+        assert!(Params::new(literal).unwrap_err().to_string().contains(&format!("is {number},")));
+    }
+}
+
+#[test]
 fn any_key_bytes_give_a_result_of_the_right_shape() {
     let mut rng = SecretRng::insecure(1);
     for (name, mut literal) in shapes() {
         literal.input.rank = 3;
         let params = Params::new(literal).unwrap();
-        let mut inputs = LweBatch::zeroed(params.accumulator.dimension(), 3);
-        inputs.words_mut().fill_with(|| rng.word() as u32);
+        let inputs = LweBatch::uniform(params.accumulator.dimension(), 3, &mut rng);
         for floor in [0, u8::MAX] {
             let noise =
                 |&(_, len): &(_, usize)| (0..len).map(|_| rng.word() as u8 | floor).collect();
             let sections = Arc::new(params.sections().iter().map(noise).collect());
             let (evaluator, table) =
-                (params.evaluator(fastest(), sections), vec![1 << 31; 1 << params.bits]);
+                (params.evaluator(isa(), sections), vec![1 << 31; 1 << params.bits]);
             let results = evaluator.lookup(&inputs, Tables::Clear(&table), &[0], &|_| true);
             assert_eq!(results.unwrap()[0].count(), 3, "{name}");
         }
@@ -80,7 +101,7 @@ fn any_key_bytes_give_a_result_of_the_right_shape() {
 
 #[test]
 fn bad_arguments_are_refused() {
-    let mut rig = Rig::new(shrunk(companion(2)), fastest());
+    let mut rig = rig(shrunk(companion(2)));
     let (good, bad) = (rig.encrypt(&[0, 1, 2]), LweBatch::zeroed(7, 3));
     let complaint = |inputs, tables, offset| {
         rig.evaluator.lookup(inputs, tables, &[offset], &|_| true).unwrap_err().to_string()
@@ -91,7 +112,7 @@ fn bad_arguments_are_refused() {
     assert!(complaint(&good, Tables::Encrypted(&[]), 0).contains("encrypted tables"));
 
     let params = Params::new(shrunk(paper("m1"))).unwrap();
-    let keys = Bootstrapper::new(&params, fastest(), &params.generate(fastest(), &mut rig.rng).1);
+    let keys = Bootstrapper::new(&params, isa(), &params.generate(isa(), &mut rig.rng).1);
     let run = |modulus, len, body| {
         keys.bootstrap(&[CommonLwe { modulus, mask: vec![0; len], bodies: vec![body] }], &[0; 2])
     };

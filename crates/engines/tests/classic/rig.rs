@@ -1,14 +1,13 @@
-//! Small parameters, keys and encryption for the tests.
+//! Small parameters, and ciphertexts with a common mask.
 
-use std::sync::Arc;
-
+use manyboot_engines::Secrets;
 use manyboot_engines::classic::{CommonLwe, Literal, Params, Product, companion, preset};
-use manyboot_engines::{Engine, Evaluator, Layout, Secrets, Tables};
-use manyboot_lattice::{Distribution, Gadget, LweBatch, SecretRng, torus};
-use manyboot_ring::simd::Isa;
+use manyboot_lattice::{Distribution, Gadget, SecretRng};
 
-pub fn fastest() -> Isa {
-    Isa::available()[0]
+use crate::common::{Rig, isa};
+
+pub fn rig(literal: Literal) -> Rig {
+    Rig::new(&Params::new(literal).unwrap(), isa(), 1)
 }
 
 pub fn paper(name: &str) -> Literal {
@@ -48,10 +47,6 @@ pub fn shapes() -> Vec<(&'static str, Literal)> {
     shapes.map(|(name, literal)| (name, shrunk(literal))).to_vec()
 }
 
-pub fn random(count: usize, bound: usize, rng: &mut SecretRng) -> Vec<u32> {
-    (0..count).map(|_| rng.below(bound as u64) as u32).collect()
-}
-
 /// A noiseless ciphertext modulo q with one of `values`, over `plaintext_modulus`, in each body.
 pub fn encrypt_common(
     params: &Params,
@@ -67,73 +62,4 @@ pub fn encrypt_common(
     };
     let bodies = values.iter().zip(secrets.packed.coefficients().chunks(mask.len())).map(body);
     CommonLwe { modulus: q, bodies: bodies.collect(), mask }
-}
-
-/// Keys of any engine.
-pub struct Rig {
-    pub layout: Layout,
-    pub secrets: Secrets,
-    pub evaluator: Box<dyn Evaluator>,
-    pub rng: SecretRng,
-}
-
-impl Rig {
-    pub fn new(literal: Literal, isa: Isa) -> Self {
-        Self::of(&Params::new(literal).unwrap(), isa)
-    }
-
-    pub fn of(engine: &dyn Engine, isa: Isa) -> Self {
-        let mut rng = SecretRng::insecure(1);
-        let (secrets, sections) = engine.generate(isa, &mut rng);
-        let lengths: Vec<_> = engine.sections().iter().map(|&(_, len)| len).collect();
-        assert_eq!(sections.iter().map(Vec::len).collect::<Vec<_>>(), lengths);
-        let evaluator = engine.evaluator(isa, Arc::new(sections));
-        Self { layout: engine.layout(), evaluator, secrets, rng }
-    }
-
-    pub fn encode(&self, values: &[u32]) -> Vec<u32> {
-        values.iter().map(|value| value << (32 - self.layout.plaintext_modulus.ilog2())).collect()
-    }
-
-    pub fn random(&mut self, count: usize) -> Vec<u32> {
-        random(count, self.layout.table_len, &mut self.rng)
-    }
-
-    /// Noiseless ciphertexts of points of the torus.
-    pub fn encrypt_points(&mut self, points: &[u32]) -> LweBatch {
-        let mut batch = LweBatch::zeroed(self.layout.user_key.dimension(), points.len());
-        batch.words_mut().fill_with(|| self.rng.word() as u32);
-        let phases = batch.phases(&self.secrets.user);
-        batch.add_to_bodies(points.iter().zip(phases).map(|(x, phase)| x.wrapping_sub(phase)));
-        batch
-    }
-
-    pub fn encrypt(&mut self, values: &[u32]) -> LweBatch {
-        self.encrypt_points(&self.encode(values))
-    }
-
-    pub fn decrypt(&self, batch: &LweBatch) -> Vec<u32> {
-        let p = self.layout.plaintext_modulus as f64;
-        let value = |phase| (torus::from_u32(phase) * p).round().rem_euclid(p) as u32;
-        batch.phases(&self.secrets.user).into_iter().map(value).collect()
-    }
-
-    pub fn lookup(&self, inputs: &LweBatch, tables: &[u32], offsets: &[usize]) -> Vec<LweBatch> {
-        let tables = self.encode(tables);
-        self.evaluator.lookup(inputs, Tables::Clear(&tables), offsets, &|_| true).unwrap()
-    }
-
-    /// Looks up every input in a table of its own, and the results in one table.
-    pub fn check_lookups(&mut self, count: usize, name: &str) {
-        let len = self.layout.table_len;
-        let values: Vec<u32> = (0..count).map(|index| (index % len) as u32).collect();
-        let (own, inputs) = (self.random(count * len), self.encrypt(&values));
-        let first: Vec<u32> = own.chunks(len).zip(&values).map(|(t, &v)| t[v as usize]).collect();
-        let results = self.lookup(&inputs, &own, &[0]).remove(0);
-        assert_eq!(self.decrypt(&results), first, "{name}");
-
-        let reversal: Vec<u32> = (0..len as u32).rev().collect();
-        let second: Vec<u32> = first.iter().map(|&v| reversal[v as usize]).collect();
-        assert_eq!(self.decrypt(&self.lookup(&results, &reversal, &[0])[0]), second, "{name}");
-    }
 }

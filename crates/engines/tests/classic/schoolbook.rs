@@ -7,7 +7,8 @@ use manyboot_lattice::{MaskStream, SecretRng};
 use manyboot_ring::modular::Modulus;
 use manyboot_ring::simd::Isa;
 
-use crate::rig::{encrypt_common, fastest, paper, random, shrunk};
+use crate::common::{isa, random};
+use crate::rig::{encrypt_common, paper, shrunk};
 
 const N: usize = 256;
 type Poly = Vec<i128>;
@@ -154,14 +155,14 @@ fn every_path_equals_schoolbook_arithmetic_modulo_a_prime() {
         let mut literal = shrunk(paper(name));
         literal.input.rank = 3;
         let (params, mut rng) = (Params::new(literal).unwrap(), SecretRng::insecure(3));
-        let (secrets, sections) = params.generate(fastest(), &mut rng);
+        let (secrets, sections) = params.generate(isa(), &mut rng);
         let table: Vec<u32> = (0..1 << params.bits).map(|_| rng.word() as u32).collect();
         let encrypt =
             |_| encrypt_common(&params, &secrets, &random(params.bodies, 2, &mut rng), &mut rng);
         let inputs: Vec<_> = (0..19).map(encrypt).collect();
         let run =
             |isa| Bootstrapper::new(&params, isa, &sections).bootstrap(&inputs, &table).unwrap().0;
-        let results = run(fastest());
+        let results = run(isa());
         assert_eq!(results[8], bootstrap(&params, &sections, &inputs[8], &table), "{name}");
         for isa in Isa::available() {
             assert_eq!(run(isa), results, "{name} on {}", isa.name());

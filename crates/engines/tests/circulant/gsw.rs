@@ -1,5 +1,6 @@
 //! Each operation of the circulant GSW scheme, checked by decryption and against its noise formula.
 
+use manyboot_engines::Engine;
 use manyboot_engines::circulant::gsw::{
     Bank, Clwe, DotKeys, Gadget, Gsw, Message, Scheme, Secret, Steps, Stored,
 };
@@ -8,7 +9,8 @@ use manyboot_engines::circulant::{Literal, Params};
 use manyboot_engines::statistics::mean_square;
 use manyboot_lattice::SecretRng;
 use manyboot_ring::modular::{Modulus, RnsPoly};
-use manyboot_ring::simd::Isa;
+
+use crate::common::isa;
 
 const P: usize = 2039;
 const PRIMES: usize = 5;
@@ -29,8 +31,7 @@ struct Bench {
 
 impl Bench {
     fn new(seed: u64) -> Self {
-        let scheme =
-            Scheme::new(Isa::available()[0], Modulus::new(P as u64).expect("prime"), PRIMES);
+        let scheme = Scheme::new(isa(), Modulus::new(P as u64).expect("prime"), PRIMES);
         let mut rng = SecretRng::insecure(seed);
         Self { secret: Secret::sample(&scheme, PRIMES, &mut rng), scheme, rng }
     }
@@ -122,7 +123,7 @@ fn the_server_key_vanishes_at_one_and_never_repeats_a_mask() {
     let params =
         Params::new(Literal { window: 16, ..Literal::two_part(769, 4, 16, 0, 2, 3, 24, 8) })
             .unwrap();
-    let isa = Isa::available()[0];
+    let isa = isa();
     let (_, sections) = params.generate(isa, &mut SecretRng::insecure(3));
     let (scheme, mut masks) =
         (Scheme::new(isa, params.field(), 3), std::collections::HashSet::new());

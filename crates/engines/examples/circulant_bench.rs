@@ -3,14 +3,15 @@
 use std::error::Error;
 use std::time::Instant;
 
+use cpu_time::ProcessTime;
 use manyboot_engines::circulant::noise::paper_log2_failure;
-use manyboot_engines::circulant::{Baseline, Literal, Params, Shrinking, Trial, presets};
+use manyboot_engines::circulant::{Baseline, Literal, Params, Shrinking, Trial, preset};
 use manyboot_engines::statistics::{log2_failure, mean_square};
 use manyboot_engines::{Amortized, Engine, Tables};
 use manyboot_lattice::SecretRng;
 use manyboot_ring::simd::Isa;
 
-const USAGE: &str = "usage: circulant lookup|gsw|baseline PRESET [NAME=VALUE]...
+const USAGE: &str = "usage: circulant_bench lookup|gsw|baseline PRESET [NAME=VALUE]...
   lookup    a full batch, each value in a random table of its own
   gsw       a full batch with GSW output
   baseline  32 values, one at a time, with an LWE key of dimension 852
@@ -21,7 +22,7 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 fn main() -> Outcome {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [task, name, changes @ ..] = &arguments[..] else { return usage() };
-    let (_, mut literal) = presets().into_iter().find(|p| p.0 == *name).ok_or("no such preset")?;
+    let mut literal = preset(name).ok_or("no such preset")?;
     for change in changes {
         match change.split_once('=') {
             Some(("slots", value)) => literal.slots = value.parse()?,
@@ -50,22 +51,13 @@ fn usage() -> Outcome {
     std::process::exit(2)
 }
 
-/// The processor time of this process, where Linux tells it: user and system, in hundredths.
-fn cpu_seconds() -> Option<f64> {
-    let stat = std::fs::read_to_string("/proc/self/stat").ok()?;
-    let ticks = stat.rsplit(')').next()?.split_whitespace().skip(11).take(2);
-    ticks.map(|ticks| ticks.parse::<f64>().ok().map(|ticks| ticks / 100.0)).sum()
-}
-
 /// Runs `task`, and prints its time in all and for each of `count` values.
 fn timed<T>(name: &str, count: usize, task: impl FnOnce() -> T) -> T {
-    let (start, cpu_start) = (Instant::now(), cpu_seconds());
+    let (start, cpu_start) = (Instant::now(), ProcessTime::now());
     let result = task();
-    print!("{name}: {:.1} s", start.elapsed().as_secs_f64());
-    if let Some(cpu) = cpu_seconds().zip(cpu_start).map(|(end, start)| end - start) {
-        print!(", {cpu:.1} s of CPU, {:.1} ms of CPU a value", 1e3 * cpu / count as f64);
-    }
-    println!();
+    let (wall, cpu) = (start.elapsed().as_secs_f64(), cpu_start.elapsed().as_secs_f64());
+    let each = 1e3 * cpu / count as f64;
+    println!("{name}: {wall:.1} s, {cpu:.1} s of CPU, {each:.1} ms of CPU a value");
     result
 }
 
