@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use manyboot::{ClientKey, Preset, ServerKey, Table};
+use manyboot::{ClientKey, Device, Options, Preset, ServerKey, Table};
 use manyboot_tfhe_bridge::Bridge;
 use rayon::ThreadPool;
 
@@ -13,6 +13,11 @@ use crate::timed;
 pub enum Ours<'a> {
     Native(ClientKey, ServerKey),
     Bridged(&'a tfhe::shortint::ClientKey, Bridge),
+}
+
+/// The comparison is between processors, also on a machine with a GPU.
+fn on_cpu() -> Options<'static> {
+    Options::new().device(Device::Cpu)
 }
 
 impl<'a> Ours<'a> {
@@ -25,7 +30,7 @@ impl<'a> Ours<'a> {
             return Ok(Self::Bridged(client, bridge));
         }
         let (client, server) = manyboot::keygen(&preset.clone().allow_weak())?;
-        server.prepare()?;
+        server.prepare(&on_cpu())?;
         Ok(Self::Native(client, server))
     }
 
@@ -35,9 +40,10 @@ impl<'a> Ours<'a> {
             Self::Native(client, server) => {
                 let signed = |values: &[u64]| values.iter().map(|&v| v as i64).collect::<Vec<_>>();
                 let inputs = client.encrypt(&signed(values), 0..=table.len() as i64 - 1)?;
+                let jobs = [(&Table::new(signed(table)), &inputs)];
                 let (results, took) =
-                    timed(|| pool.install(|| server.apply(&Table::new(signed(table)), &inputs)));
-                (client.decrypt(&results?)?.into_iter().map(|v| v as u64).collect(), took)
+                    timed(|| pool.install(|| server.apply_many(&jobs, &on_cpu())));
+                (client.decrypt(&results?[0])?.into_iter().map(|v| v as u64).collect(), took)
             }
             Self::Bridged(client, bridge) => {
                 let inputs: Vec<_> = values.iter().map(|&v| client.unchecked_encrypt(v)).collect();
