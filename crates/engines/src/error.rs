@@ -12,7 +12,7 @@ pub enum Error {
     /// The text names what a device or its driver refused, and the remedy.
     #[error("{0}")]
     Device(String),
-    /// [`Progress`] asked to stop.
+    /// [`Progress`](crate::Progress) asked to stop.
     #[error("cancelled")]
     Cancelled,
 }

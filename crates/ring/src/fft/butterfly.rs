@@ -1,7 +1,7 @@
 //! One node of the splitting tree, in registers, for radix `R` of 2, 4 or 8.
 //!
 //! With w the node's twiddle and r = exp(2 pi i / R), output j is the sum over k of
-//! x[k] w^k r^(jk), and stands at the bit reversal of j.
+//! x_k w^k r^(jk), and stands at the bit reversal of j.
 
 #![allow(clippy::needless_range_loop, reason = "constant indices keep the arrays in registers")]
 

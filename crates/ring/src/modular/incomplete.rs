@@ -1,4 +1,4 @@
-//! The incomplete NTT of Z_p[X]/(X^N + 1), with its inverse as a product of sparse matrices.
+//! The incomplete NTT of Z_p\[X\]/(X^N + 1), with its inverse as a product of sparse matrices.
 //!
 //! After l layers of butterflies a polynomial is 2^l blocks of N / 2^l coefficients, each a
 //! residue modulo some X^(N / 2^l) - r. The transform of *level* L stops L layers short of
