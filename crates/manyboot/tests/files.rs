@@ -80,6 +80,7 @@ fn everything_comes_back_from_its_file() {
         let array = EncryptedArray::load(path(name)).unwrap();
         assert_eq!((array.shape(), array.form().to_string()), (&[20, 15][..], name.to_owned()));
         assert_eq!(client.decrypt(&array).unwrap(), values());
+        assert_eq!(array.to_bytes().unwrap(), fs::read(path(name)).unwrap());
         let again = server.apply(&Table::load(path("table")).unwrap(), &array).unwrap();
         assert_eq!(client.decrypt(&again).unwrap(), values());
     }

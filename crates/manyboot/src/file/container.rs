@@ -57,7 +57,10 @@ impl<W: Write> Writer<W> {
     fn new(path: PathBuf, header: &Header, open: impl FnOnce(usize) -> Result<W>) -> Result<Self> {
         let encode = || -> std::result::Result<_, Box<dyn std::error::Error>> {
             let metadata = Metadata::new(Some(header.to_metadata()?), tensors(header))?;
-            Ok((serde_json::to_vec(&metadata)?, metadata.data_len()))
+            // In order, so that an object always has the same bytes.
+            let mut json = serde_json::to_value(&metadata)?;
+            json["__metadata__"].sort_all_objects();
+            Ok((serde_json::to_vec(&json)?, metadata.data_len()))
         };
         let (mut json, data_len) = encode()
             .map_err(|error| Error::file(&path, format!("cannot be described: {error}")))?;
