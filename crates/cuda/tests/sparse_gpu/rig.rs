@@ -11,7 +11,7 @@ use manyboot_lattice::{Distribution, LweBatch, SecretRng, torus};
 use manyboot_ring::simd::Isa;
 
 pub fn preset(name: &str) -> Literal {
-    presets().into_iter().find(|(known, _)| known == name).unwrap().1
+    manyboot_engines::sparse::preset(name).unwrap()
 }
 
 /// The names of the secure presets.
@@ -73,10 +73,9 @@ impl Rig {
 
     /// Noiseless LWE ciphertexts.
     pub fn encrypt(&mut self, values: &[u32]) -> LweBatch {
-        let mut batch = LweBatch::zeroed(self.params.accumulator.dimension(), values.len());
-        batch.words_mut().fill_with(|| self.rng.word() as u32);
-        let pairs = self.encode(values).into_iter().zip(batch.phases(&self.secrets.user));
-        batch.add_to_bodies(pairs.map(|(point, phase)| point.wrapping_sub(phase)));
+        let dimension = self.params.accumulator.dimension();
+        let mut batch = LweBatch::uniform(dimension, values.len(), &mut self.rng);
+        batch.set_phases(&self.secrets.user, self.encode(values));
         batch
     }
 
