@@ -83,7 +83,7 @@ class ServerKey(Keyed[_native.ServerKey], wraps=_native.ServerKey):
         - a `Table` or an `EncryptedTable`.
 
         `engine` picks one of a key's two engines; "auto" takes the faster for each batch.
-        `device` "auto" takes a GPU if there is one, and "cuda" fails without one.
+        `device` "auto" is the processor in this version, and "cuda" fails without a GPU.
         `compact` gives the small form, which allows only lookups and decryption.
         `progress` shows long jobs on standard error. A function in its place is called with the
         share done, from 0 to 1, and stops the job if it raises.

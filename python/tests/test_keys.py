@@ -4,10 +4,13 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import manyboot as mb
+
+STORED = Path(__file__).resolve().parents[2] / "crates/manyboot/tests/corpus/1/sparse-ternary"
 
 
 def command(*arguments):
@@ -75,6 +78,24 @@ def test_everything_travels(client, server, tmp_path, way):
     x = travel(travel(client.public_key()).encrypt([[2], [0]], max=2))
     y = travel(travel(server).apply(table, x))
     assert travel(client).decrypt(travel(y + y)).tolist() == [[4], [6]]
+
+
+def test_pickles_of_the_first_release_open():
+    def unpickle(kind, state):
+        """A class of the package's top level, made with no arguments, and then given its state."""
+        return pickle.loads(
+            b"\x80\x03cmanyboot\n%s\n)\x81%sb." % (kind, pickle.dumps(state, 3)[2:-1])
+        )
+
+    def stored(kind, name):
+        return unpickle(kind, (STORED / name).read_bytes())
+
+    client, server = stored(b"ClientKey", "client"), stored(b"ServerKey", "server")
+    y = server.apply(stored(b"EncryptedTable", "table"), stored(b"EncryptedArray", "fresh"))
+    assert client.decrypt(y).tolist() == [[3], [2], [1]]
+    assert client.decrypt(stored(b"PublicKey", "public-key").encrypt(1)) == 1
+    parameters = (STORED / "parameters.toml").read_text()
+    assert unpickle(b"Preset", ("custom", parameters)) == client.preset
 
 
 def test_files_suit_the_command_in_a_new_process(client, server, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import manyboot as mb
-from manyboot import _progress
+from manyboot import _machine, _native, _progress
 
 # Only a hang takes this many seconds.
 PATIENCE = 120
@@ -151,6 +151,16 @@ server.apply(abs, client.encrypt(1), device="cuda")
     child = python("-c", script, env={**os.environ, "CUDA_VISIBLE_DEVICES": ""})
     last = child.communicate()[1].splitlines()[-1]
     assert last.startswith("manyboot.Error") and "cuda" in last.lower()
+
+
+@posix
+def test_nvidia_packages_are_found(tmp_path, monkeypatch):
+    found, directory = [], tmp_path / "nvidia/cuda_nvrtc/lib"
+    directory.mkdir(parents=True)
+    monkeypatch.setattr(sys, "path", [str(tmp_path)])
+    monkeypatch.setattr(_native, "add_nvrtc_directory", found.append)
+    _machine.find_nvrtc()
+    assert found == [directory]
 
 
 class Terminal(io.StringIO):
