@@ -55,7 +55,7 @@ class ClientKey(Keyed[_native.ClientKey], wraps=_native.ClientKey):
     ) -> EncryptedTable:
         """Encrypts a function or a table. A server sees only the ranges `inputs` and `outputs`.
 
-        Tables for each element must be as many as the elements: they do not broadcast.
+        For a table for each element, give one row each, in row-major order. They do not broadcast.
         """
         inputs, outputs = span(inputs, "inputs"), span(outputs, "outputs")
         clear = as_table(table)._fitted(inputs, self.preset.table_len, None)

@@ -1,6 +1,7 @@
 """NumPy's own functions on encrypted arrays: those that move or add values, and no others."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -45,10 +46,7 @@ def call_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: A
 def call_function(function: Any, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """Serves `__array_function__`."""
     if function in MOVES and inputs and isinstance(inputs[0], EncryptedArray):
-        if any(isinstance(other, EncryptedArray) for other in (*inputs[1:], *options.values())):
-            raise WrongType(
-                f"only the first argument of numpy.{function.__name__} may be encrypted"
-            )
+        _check_move(function, inputs, options)
         return inputs[0]._rearranged(lambda places: function(places, *inputs[1:], **options))
     if function not in FUNCTIONS:
         raise _unsupported(function.__name__)
@@ -57,6 +55,16 @@ def call_function(function: Any, inputs: tuple[Any, ...], options: dict[str, Any
     except TypeError as error:
         raise WrongType(f"numpy.{function.__name__} on an encrypted array: {error}") from None
     return FUNCTIONS[function](*inputs, **options)
+
+
+def _check_move(function: Any, inputs: tuple[Any, ...], options: dict[str, Any]) -> None:
+    name, others = f"numpy.{function.__name__}", (*inputs[1:], *options.values())
+    if any(isinstance(other, EncryptedArray) for other in others):
+        raise WrongType(f"only the first argument of {name} may be encrypted")
+    if any(isinstance(o, str | bytes) and os.fsdecode(o).upper() in ("A", "K") for o in others):
+        raise WrongType(f"an encrypted array has no order in memory: give {name} 'C' or 'F'")
+    if function is np.take and any(out is not None for out in (*inputs[3:4], options.get("out"))):
+        raise WrongType(f"{name} cannot put encrypted values in a clear array")
 
 
 def _unsupported(name: str) -> Error:

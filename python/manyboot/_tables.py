@@ -53,6 +53,11 @@ class Table:
             # The lookup refuses a range that is too wide, whatever the table.
             fits = 0 <= end - start < table_len * (2 if self._negacyclic else 1)
             outputs = _tabulate(outputs, range(start, end + 1)) if fits else np.zeros(1, np.int64)
+        if outputs.ndim > 2 and shape is None:
+            raise Error(
+                f"an encrypted table keeps no shape, and these have {outputs.shape[:-1]}: give one "
+                "row for each element, in row-major order, as by reshape(-1, entries)"
+            )
         if outputs.ndim > 1 and shape is not None:
             try:
                 outputs = np.broadcast_to(outputs, (*shape, outputs.shape[-1]))

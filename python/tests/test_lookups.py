@@ -47,11 +47,16 @@ def test_kinds_of_table(client, server):
         (each[:, :1], each[[[0], [1]], 0, values + 1]),
         (mb.Table(range(10), start=-3), values + 3),
         (client.encrypt_table(lambda v: 2 - v, inputs=(-4, 3), outputs=(-1, 6)), 2 - values),
-        (client.encrypt_table(each, inputs=(-1, 2), outputs=(0, 15)), picked),
+        (client.encrypt_table(each.reshape(6, 4), inputs=(-1, 2), outputs=(0, 15)), picked),
     ]
     results = server.apply_many((table, x) for table, _ in tables)
     for result, (_, expected) in zip(results, tables, strict=True):
         assert client.decrypt(result).tolist() == expected.tolist()
+
+
+def test_encrypted_tables_take_no_shape(client):
+    with pytest.raises(mb.Error, match="row-major"):
+        client.encrypt_table(np.zeros((2, 3, 4)), inputs=(0, 3), outputs=(0, 3))
 
 
 def test_negacyclic_table(client, server):
