@@ -34,6 +34,7 @@ enum Command {
     Inspect(commands::inspect::Args),
     Bench(commands::bench::Args),
     Noise(commands::noise::Args),
+    Gpu(commands::gpu::Args),
     PaperNtt(commands::paper_ntt::Args),
 }
 
@@ -61,6 +62,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, connect: Option<Connec
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Bench(args) => commands::bench::run(args),
         Command::Noise(args) => commands::noise::run(args),
+        Command::Gpu(args) => commands::gpu::run(args),
         Command::PaperNtt(args) => commands::paper_ntt::run(args),
     };
     let Err(error) = result else { return 0 };

@@ -32,6 +32,10 @@ inline double2 make_double2(double x, double y) { return {x, y}; }
 
 template <class T>
 T __ldg(const T* from) { return *from; }
+template <class T>
+T __ldcg(const T* from) { return *from; }
+
+#define memcpy __builtin_memcpy
 
 template <class T>
 T __shfl_sync(unsigned mask, T value, int lane) {
@@ -53,6 +57,7 @@ template <class T>
 T max(T a, T b) { return a < b ? b : a; }
 
 inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+inline double __dmul_rn(double a, double b) { return a * b; }
 inline double rint(double x) { return __builtin_rint(x); }
 inline long long __double2ll_rn(double x) { return __builtin_llrint(x); }
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }

@@ -76,7 +76,7 @@ auto& streams = *new std::set<Stream*>;
 
 // This thread's card, and what it is told of its own launches.
 thread_local int card = -1;
-thread_local std::string message, skipped;
+thread_local std::string message, skipped = getenv("HARNESS_SKIPPED_BARRIER") ?: "";
 thread_local std::set<std::string> reached;
 thread_local size_t launches[std::size(CARDS)];
 
@@ -130,7 +130,8 @@ Status cuDeviceTotalMem_v2(size_t* bytes, int device) {
 Status cuDeviceGetAttribute(int* value, int attribute, int device) {
     const Card& c = CARDS[device];
     std::map<int, int> known{{16, PROCESSORS}, {39, c.threads}, {75, c.arch / 10}, {76, c.arch % 10},
-                             {81, c.shared_kib << 10}, {82, 65536}, {97, shared_per_block(device)}};
+                             {81, c.shared_kib << 10}, {82, 65536}, {87, c.arch % 10 ? 64 : 2},
+                             {97, shared_per_block(device)}};
     REQUIRE(known.count(attribute), INVALID_VALUE);
     return *value = known[attribute], SUCCESS;
 }

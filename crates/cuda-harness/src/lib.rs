@@ -109,7 +109,8 @@ pub fn barriers(work: impl FnOnce()) -> Vec<String> {
     take()
 }
 
-/// Does `work` as if the barrier at `site`, one of [`barriers`], were not in the source.
+/// Does `work` as if the barrier at `site`, one of [`barriers`], were not in the source. A child
+/// process takes the site from `HARNESS_SKIPPED_BARRIER`.
 pub fn without_barrier<R>(site: &str, work: impl FnOnce() -> R) -> R {
     // SAFETY: the type is that of driver.cpp, which copies the text.
     let skip = |site: &str| unsafe {

@@ -6,6 +6,7 @@ pub mod decrypt;
 pub mod demo;
 pub mod encrypt;
 pub mod encrypt_table;
+pub mod gpu;
 pub mod inspect;
 pub mod keygen;
 pub mod noise;

@@ -62,6 +62,9 @@ impl Card {
             )?,
             // SAFETY: as above.
             memory: unsafe { result::device::total_mem(device) }.doing(what)?,
+            fast_doubles: get(
+                Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+            )? <= 4,
         };
         if limits.arch < MIN_ARCH {
             return Err(Error::Device(format!(

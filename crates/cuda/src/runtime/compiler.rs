@@ -17,6 +17,10 @@ const VARIABLE: &str = "MANYBOOT_NVRTC";
 /// The major versions that are looked for.
 const MAJORS: [i32; 2] = [13, 12];
 
+/// The third makes constexpr functions and lambdas device code, as all code here is.
+const OPTIONS: [&str; 4] =
+    ["--std=c++17", "--device-int128", "--device-as-default-execution-space", "--ptxas-options=-v"];
+
 const REMEDY: &str = "run `pip install nvidia-cuda-nvrtc-cu12`, and outside Python set \
     MANYBOOT_NVRTC to the directory of its libnvrtc.so.12, or use --device cpu";
 
@@ -112,7 +116,7 @@ impl Compiler {
             return Ok(compiled.clone());
         }
         let mut options = vec![format!("--gpu-architecture=sm_{arch}")];
-        options.extend(["--std=c++17", "--ptxas-options=-v"].map(str::to_owned));
+        options.extend(OPTIONS.map(str::to_owned));
         // Code from the driver's cache would come without the assembler's report.
         options.extend((self.version() >= (12, 9)).then(|| "--no-cache".to_owned()));
         let (image, log) = self.nvrtc.compile(&source.text(), &options);

@@ -17,6 +17,8 @@ pub struct Limits {
     pub registers_per_processor: usize,
     /// Device memory.
     pub memory: usize,
+    /// Whether doubles run at a quarter of the rate of floats, or more.
+    pub fast_doubles: bool,
 }
 
 impl Limits {
@@ -43,6 +45,7 @@ impl Limits {
             threads_per_processor: threads,
             registers_per_processor: 1 << 16,
             memory: gib << 30,
+            fast_doubles: arch != 89,
         }
     }
 

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::rotation::{self, Counts, Method, RotationKey};
 use super::{CommonLwe, Params, packing, prime_product, switch, torus_product};
-use crate::check::require;
 use crate::{Error, Evaluator, Progress, Tables};
 
 /// A server key ready for use. It is an [`Evaluator`], and also runs the paper's own pipeline.
@@ -49,13 +48,7 @@ impl Bootstrapper {
         tables: &[u32],
     ) -> Result<(Vec<CommonLwe>, Counts), Error> {
         let params = &self.params;
-        let fits = |input: &CommonLwe| {
-            (input.modulus, input.mask.len(), input.bodies.len())
-                == (1 << params.log2_modulus, params.input.rank, params.bodies)
-                && input.mask.iter().chain(&input.bodies).all(|&word| word < input.modulus)
-        };
-        require(inputs.iter().all(fits), "a ciphertext's modulus or shape is not the input key's")?;
-        self.check_tables(tables, inputs.len() * params.bodies)?;
+        params.check_bootstrap(inputs, tables)?;
         let group = self.group(inputs.len());
         let run = |(index, inputs)| {
             let table = self.tables_from(tables, index * group * params.bodies);
@@ -120,12 +113,6 @@ impl Bootstrapper {
         count.div_ceil(groups.max(1)).max(1)
     }
 
-    fn check_tables(&self, tables: &[u32], count: usize) -> Result<(), Error> {
-        let len = 1 << self.params.bits;
-        let complaint = format!("the tables are not 1 or {count} of {len} entries");
-        require(tables.len() == len || tables.len() == count * len, &complaint)
-    }
-
     /// Gives the table of each value from `first` on. Spare bodies reuse others.
     fn tables_from<'t>(
         &self,
@@ -145,20 +132,8 @@ impl Evaluator for Bootstrapper {
         offsets: &[usize],
         progress: Progress,
     ) -> Result<Vec<LweBatch>, Error> {
-        let Tables::Clear(tables) = tables else {
-            return Err(Error::Unsupported("encrypted tables"));
-        };
         let (params, count, dimension) = (&self.params, inputs.count(), inputs.dimension());
-        require(
-            dimension == params.accumulator.dimension(),
-            "the inputs are of another dimension",
-        )?;
-        require(
-            offsets.iter().all(|offset| offset >> params.bits == 0),
-            "an offset is past the table",
-        )?;
-        self.check_tables(tables, count)?;
-
+        let tables = params.check_lookup(inputs, tables, offsets)?;
         let values = self.group(count.div_ceil(params.bodies)) * params.bodies;
         let (common_len, group_len) = (params.bodies * (dimension + 1), values * (dimension + 1));
         let mut results = vec![LweBatch::zeroed(dimension, count); offsets.len()];

@@ -4,6 +4,7 @@
 //! A value is switched to a small LWE key, whose decryption is then done in the exponent of a table.
 //! One loop serves three external products, and up to 32 values may share a mask and a rotation.
 
+mod arguments;
 mod bound;
 mod cmux;
 mod common_lwe;
@@ -19,6 +20,7 @@ mod presets;
 mod prime_keys;
 mod prime_product;
 mod rotation;
+mod stored;
 mod switch;
 mod torus_product;
 mod torus_rows;
@@ -29,3 +31,4 @@ pub use evaluator::Bootstrapper;
 pub use params::{KeySwitch, Literal, Params, Product};
 pub use presets::{companion, preset, presets};
 pub use rotation::Counts;
+pub use stored::StoredKey;

@@ -108,12 +108,12 @@ impl Params {
     }
 
     /// k + r: the polynomials of an accumulator.
-    pub(super) fn polys(&self) -> usize {
+    pub fn polys(&self) -> usize {
         self.accumulator.rank + self.bodies
     }
 
     /// The nonzero values of an input coefficient: 1, and perhaps -1. Each has a GGSW ciphertext.
-    pub(super) fn signs(&self) -> usize {
+    pub fn signs(&self) -> usize {
         if self.input.secret == Distribution::Binary { 1 } else { 2 }
     }
 

@@ -114,28 +114,38 @@ pub fn encrypt(
     stored
 }
 
+/// Writes the k + r spectra of the row for `poly` in a level of GGSW ciphertext `index`.
+pub fn read_row(
+    params: &Params,
+    shape: PrimeShape,
+    stored: &[u8],
+    [index, level, poly]: [usize; 3],
+    residues: &mut [u64],
+) {
+    let row = (index * shape.digits.levels() + level) * params.polys() + poly;
+    let mut seed = Seed::default();
+    seed.copy_from_slice(&stored[..Seeded::SEED_LEN]);
+    let (mask, bodies) = residues.split_at_mut(params.accumulator.dimension());
+    shape.mask(&seed, row, mask);
+    let words =
+        stored[Seeded::SEED_LEN + row * row_len(params, shape)..].chunks_exact(shape.width());
+    for (residue, bytes) in bodies.iter_mut().zip(words) {
+        let word = little_endian(bytes);
+        *residue = if word < shape.prime { word } else { word % shape.prime };
+    }
+}
+
 /// The factors in the order in which they are read: \[coefficient]\[level]\[point]\[column]\[sign]\[row].
 pub fn expand(params: &Params, shape: PrimeShape, ntt: &Ntt, stored: &[u8]) -> Buffer {
     let (degree, polys, signs) = (params.accumulator.degree, params.polys(), params.signs());
-    let (levels, rows, row_len) =
-        (shape.digits.levels(), rows(params, shape), row_len(params, shape));
-    let mut seed = Seed::default();
-    seed.copy_from_slice(&stored[..Seeded::SEED_LEN]);
+    let levels = shape.digits.levels();
     let mut factors = Buffer::zeroed(expanded_len(params, shape));
     let stages = factors.vectors_mut::<u64>().par_chunks_mut(degree * polys * signs * polys);
     stages.enumerate().for_each(|(stage, out)| {
         let mut residues = vec![0; polys * degree];
         for place in 0..signs * polys {
-            let row = stage / levels * rows
-                + (place / polys * levels + stage % levels) * polys
-                + place % polys;
-            let (mask, bodies) = residues.split_at_mut(params.accumulator.dimension());
-            shape.mask(&seed, row, mask);
-            let words = stored[Seeded::SEED_LEN + row * row_len..].chunks_exact(shape.width());
-            for (residue, bytes) in bodies.iter_mut().zip(words) {
-                let word = little_endian(bytes);
-                *residue = if word < shape.prime { word } else { word % shape.prime };
-            }
+            let row = [stage / levels * signs + place / polys, stage % levels, place % polys];
+            read_row(params, shape, stored, row, &mut residues);
             for (column, spectrum) in residues.chunks(degree).enumerate() {
                 let places =
                     out[column * signs * polys + place..].iter_mut().step_by(polys * signs * polys);

@@ -48,8 +48,13 @@ impl KeySwitch {
     }
 
     /// Bytes in a word.
-    fn width(self) -> usize {
+    pub fn width(self) -> usize {
         self.log2_modulus.div_ceil(8).next_power_of_two().max(2)
+    }
+
+    /// The rows of the key for each coefficient of the accumulator's secret.
+    pub fn row_count(self) -> usize {
+        self.rows().count()
     }
 
     /// The level and the magnitude of each row of one coefficient.
@@ -62,7 +67,7 @@ impl KeySwitch {
 }
 
 fn all_rows(params: &Params) -> usize {
-    params.accumulator.dimension() * params.key_switch.rows().count()
+    params.accumulator.dimension() * params.key_switch.row_count()
 }
 
 /// A mask in 64-bit words, padded to whole cache lines.
@@ -104,7 +109,7 @@ fn encrypt_in<W: Word>(
     let sigma = (params.input.log2_sigma + log2_modulus as f64).exp2();
     let secrets = keyring.inputs.coefficients().iter().map(|&s| W::wrap(s.into()));
     let secrets = Zeroizing::new(secrets.collect::<Vec<_>>());
-    let (rows, row_len) = (params.key_switch.rows().count(), params.bodies * size_of::<W>());
+    let (rows, row_len) = (params.key_switch.row_count(), params.bodies * size_of::<W>());
 
     let (seed, generators) = (rng.seed(), rng.fork());
     let mut stored = vec![0; stored_len(params)];
@@ -180,7 +185,7 @@ impl Key {
     fn switch_in<W: Word>(&self, ciphertexts: &mut [CommonLwe]) {
         let (params, shape, len) = (&self.params, self.params.key_switch, mask_len(&self.params));
         let (mut sums, mut drawn) = (Buffer::zeroed(ciphertexts.len() * len), vec![0; len]);
-        let rows = shape.rows().count();
+        let rows = shape.row_count();
         let firsts = shape.rows().enumerate().filter(|&(_, (_, magnitude))| magnitude == 1);
         let levels: Vec<_> =
             firsts.map(|(row, (level, _))| (row, shape.digits().at(level))).collect();

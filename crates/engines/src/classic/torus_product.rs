@@ -18,7 +18,7 @@ use super::torus_rows::{self, Reader};
 const GROUP_BYTES: usize = 512 << 10;
 
 /// The rows of a GGSW ciphertext: the digits of each mask polynomial, then of each body.
-fn rows(params: &Params, gadgets: Decomposition) -> usize {
+pub fn rows(params: &Params, gadgets: Decomposition) -> usize {
     gadgets.mask_rows() + params.bodies * gadgets.body.levels
 }
 

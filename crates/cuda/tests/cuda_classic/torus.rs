@@ -1,0 +1,41 @@
+//! Products by FFT round differently from the CPU's, so they are held to the noise model.
+
+use manyboot_cuda_harness::{H100, RTX_4090};
+use manyboot_engines::classic::{Literal, Product, companion, preset};
+use manyboot_lattice::{Distribution, Gadget};
+
+use crate::rig::{Rig, paper, short, tiny};
+
+/// A wrong entry is some 2^30 times the model's variance.
+fn check(mut rig: Rig, count: usize, name: &str) {
+    let ratio = rig.noise(count);
+    println!("{name}: {ratio:.3} of the model's variance");
+    assert!((0.7..1.3).contains(&ratio), "{name}: {ratio} of the model's variance");
+}
+
+/// The first step's mask is zero, and the model counts half of the steps as ones.
+fn steps(mut literal: Literal, steps: usize) -> Literal {
+    literal.input.rank = steps;
+    literal
+}
+
+#[test]
+fn the_secure_presets() {
+    check(Rig::new(steps(companion(4), 64), H100, None), 24, "companion");
+    let gate = Literal { bits: 4, key_switch: companion(4).key_switch, ..preset("gate").unwrap() };
+    check(Rig::new(steps(gate, 64), RTX_4090, None), 24, "gate");
+}
+
+#[test]
+fn uneven_gadgets_under_a_ternary_secret_and_a_common_mask() {
+    let (mask, body) = (Gadget { base_log: 12, levels: 2 }, Gadget { base_log: 7, levels: 3 });
+    let mut literal = Literal { product: Product::Torus { mask, body }, bodies: 3, ..companion(4) };
+    literal.input.secret = Distribution::Ternary;
+    check(Rig::new(steps(tiny(literal), 32), H100, None), 25, "ternary");
+}
+
+#[test]
+fn lookups_through_a_common_mask() {
+    let literal = Literal { bits: 2, ..short(paper("m3-r5")) };
+    check(Rig::new(steps(literal, 16), H100, None), 63, "m3-r5");
+}
