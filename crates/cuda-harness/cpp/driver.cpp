@@ -34,10 +34,8 @@ struct Card {
 
 // A context is a pointer to one of these.
 const Card CARDS[] = {
-    {"Simulated H100", 90, 228, 2048, 80 << 10},
-    {"Simulated A100", 80, 164, 2048, 40 << 10},
-    {"Simulated RTX 4090", 89, 100, 1536, 24 << 10},
-    {"Simulated small card", 86, 32, 1536, 16},
+    {"Simulated H100", 90, 228, 2048, 80 << 10},     {"Simulated A100", 80, 164, 2048, 40 << 10},
+    {"Simulated RTX 4090", 89, 100, 1536, 24 << 10}, {"Simulated small card", 86, 32, 1536, 16},
     {"Simulated old card", 61, 48, 2048, 8 << 10},
 };
 
@@ -95,11 +93,13 @@ std::vector<int> visible() {
 
 int shared_per_block(int device) { return (CARDS[device].shared_kib - 1) << 10; }
 
-Status copy(void* to, int to_owner, const void* from, int from_owner, size_t bytes, Stream* stream) {
+Status copy(void* to, int to_owner, const void* from, int from_owner, size_t bytes,
+            Stream* stream) {
     ENTER;
     REQUIRE(stream->card == card, INVALID_CONTEXT);
     stream->queue.push_back([=] {
-        if (!owns(to_owner, to, bytes) || !owns(from_owner, from, bytes)) return "a copy out of bounds";
+        if (!owns(to_owner, to, bytes) || !owns(from_owner, from, bytes))
+            return "a copy out of bounds";
         return memcpy(to, from, bytes), "";
     });
     return SUCCESS;
@@ -129,16 +129,21 @@ Status cuDeviceTotalMem_v2(size_t* bytes, int device) {
 
 Status cuDeviceGetAttribute(int* value, int attribute, int device) {
     const Card& c = CARDS[device];
-    std::map<int, int> known{{16, PROCESSORS}, {39, c.threads}, {75, c.arch / 10}, {76, c.arch % 10},
-                             {81, c.shared_kib << 10}, {82, 65536}, {87, c.arch % 10 ? 64 : 2},
-                             {97, shared_per_block(device)}};
+    std::map<int, int> known{{16, PROCESSORS},           {39, c.threads},
+                             {75, c.arch / 10},          {76, c.arch % 10},
+                             {81, c.shared_kib << 10},   {82, 65536},
+                             {87, c.arch % 10 ? 64 : 2}, {97, shared_per_block(device)}};
     REQUIRE(known.count(attribute), INVALID_VALUE);
     return *value = known[attribute], SUCCESS;
 }
 
-Status cuDevicePrimaryCtxRetain(const Card** context, int device) { return *context = CARDS + device, SUCCESS; }
+Status cuDevicePrimaryCtxRetain(const Card** context, int device) {
+    return *context = CARDS + device, SUCCESS;
+}
 Status cuDevicePrimaryCtxRelease_v2(int) { return SUCCESS; }
-Status cuCtxSetCurrent(const Card* context) { return card = context ? context - CARDS : -1, SUCCESS; }
+Status cuCtxSetCurrent(const Card* context) {
+    return card = context ? context - CARDS : -1, SUCCESS;
+}
 
 Status cuCtxSynchronize() {
     ENTER;
@@ -223,7 +228,8 @@ Status cuModuleGetFunction(Function** function, Module* module, const char* name
     ENTER;
     auto entry = (const Entry*)dlsym(module->library, (std::string("entry_") + name).c_str());
     REQUIRE(entry && module->card == card, NOT_FOUND);
-    *function = &module->functions.try_emplace(name, Function{name, *entry, card, 48 << 10}).first->second;
+    *function =
+        &module->functions.try_emplace(name, Function{name, *entry, card, 48 << 10}).first->second;
     return SUCCESS;
 }
 
@@ -247,7 +253,8 @@ Status cuLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsi
     const Entry& entry = function->entry;
     REQUIRE(function->card == card && stream->card == card, INVALID_CONTEXT);
     REQUIRE(grid_x - 1 < 0x7fffffff && grid_y - 1 < 0xffff && grid_z == 1, INVALID_VALUE);
-    REQUIRE(size_t(block_x) * block_y - 1 < std::min(entry.max_threads, MAX_THREADS), INVALID_VALUE);
+    REQUIRE(size_t(block_x) * block_y - 1 < std::min(entry.max_threads, MAX_THREADS),
+            INVALID_VALUE);
     REQUIRE(block_z == 1 && shared <= function->max_shared, INVALID_VALUE);
     Running start{{}, {}, {block_x, block_y, 1}, {grid_x, grid_y, 1}, {}};
     int count = 0;

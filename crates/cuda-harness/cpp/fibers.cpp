@@ -87,16 +87,20 @@ void run_warp(unsigned warp, unsigned threads, const std::vector<unsigned>& lane
             if (first + lane < last && first[lane].state == READY) resume(32 * warp + lane);
             if (!first_fault.empty()) return;
         }
-        Fiber* waiting = std::find_if(first, last, [](Fiber& f) { return f.state < AT_BLOCK_BARRIER; });
+        Fiber* waiting =
+            std::find_if(first, last, [](Fiber& f) { return f.state < AT_BLOCK_BARRIER; });
         if (waiting == last) return;
-        auto with_it = [&](Fiber& f) { return f.state == waiting->state && f.site == waiting->site; };
+        auto with_it = [&](Fiber& f) {
+            return f.state == waiting->state && f.site == waiting->site;
+        };
         if (std::count_if(first, last, with_it) < 32) {
             first_fault = std::string("only part of a warp reached ") + waiting->site;
             return;
         }
         // A shuffle does not order accesses to memory.
         if (waiting->state == AT_WARP_BARRIER) passed_warp_barrier(warp);
-        for (Fiber* f = first; f < last; f++) f->received = first[f->source].offered, f->state = READY;
+        for (Fiber* f = first; f < last; f++)
+            f->received = first[f->source].offered, f->state = READY;
     }
 }
 

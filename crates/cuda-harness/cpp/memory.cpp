@@ -77,7 +77,8 @@ inline void check_shared(size_t offset, size_t size) {
     for (Record* r = records + offset / 4; r < records + (offset + size + 3) / 4; r++) {
         if (!ordered(r->write)) shared_fault("a race with a write to", offset);
         if (WRITE) {
-            if (!ordered(r->read) || !ordered(r->other_read)) shared_fault("a race with a read of", offset);
+            if (!ordered(r->read) || !ordered(r->other_read))
+                shared_fault("a race with a read of", offset);
             r->write = {now, current};
         } else {
             if (r->write.time < block_start) shared_fault("a read of the unwritten", offset);
@@ -159,12 +160,15 @@ void passed_warp_barrier(unsigned warp) { warp_barriers[warp] = ++now; }
 
 extern "C" {
 
-#define HOOKS(size)                                                       \
+#define HOOKS(size)                                                        \
     void __tsan_read##size(void* address) { check<false>(address, size); } \
     void __tsan_write##size(void* address) { check<true>(address, size); }
-HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+HOOKS(1)
+HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
 
-void __tsan_read_range(void* address, size_t size) { check<false>(address, size); }
+    void __tsan_read_range(void* address, size_t size) {
+    check<false>(address, size);
+}
 void __tsan_write_range(void* address, size_t size) { check<true>(address, size); }
 void __tsan_init() {}
 

@@ -41,7 +41,8 @@ string entries(const string& text) {
         string bounds = text.substr(first, at - first);
         at = text.find_first_not_of(" \n", at);
         string name = text.substr(at, text.find('(', at) - at);
-        lines += "Entry entry_" + name + " = harness_entry<" + name + ">(" + name + ", " + bounds + ";\n";
+        lines += "Entry entry_" + name + " = harness_entry<" + name + ">(" + name + ", " + bounds +
+                 ";\n";
     }
     return lines;
 }
@@ -92,7 +93,8 @@ int nvrtcCompileProgram(Program* program, int count, const char** options) {
     constexpr int COMPILATION_FAILED = 6;
     int arch = 0;
     for (int i = 0; i < count; i++) sscanf(options[i], "--gpu-architecture=sm_%d", &arch);
-    string library = DIRECTORY "/" + std::to_string(std::hash<string>()(flags() + program->source)) + ".so";
+    string library =
+        DIRECTORY "/" + std::to_string(std::hash<string>()(flags() + program->source)) + ".so";
     if (access(library.c_str(), R_OK) != 0 && !build(*program, library)) return COMPILATION_FAILED;
     program->image = std::to_string(arch) + " " + library;
     return 0;

@@ -103,6 +103,23 @@ fn what_a_card_lacks_is_named() {
 }
 
 #[test]
+fn a_forked_process_is_refused() {
+    unsafe extern "C" {
+        fn fork() -> i32;
+        fn waitpid(child: i32, status: &mut i32, options: i32) -> i32;
+        safe fn _exit(status: i32) -> !;
+    }
+    let (card, mut status) = (stream(harness::H100).card().clone(), -1);
+    // SAFETY: the child only allocates, which the C library allows after a fork, and ends.
+    match unsafe { fork() } {
+        0 => _exit(!card.alloc::<u8>(1).is_err_and(|e| e.to_string().contains("spawn")) as i32),
+        // SAFETY: the status outlives the call.
+        child => unsafe { waitpid(child, &mut status, 0) },
+    };
+    assert_eq!(status, 0);
+}
+
+#[test]
 fn nvrtc_reports_resources_and_errors() {
     let compiler = Compiler::at(harness::real_nvrtc()).unwrap();
     let resources = &compiler.compile(&source(), 90).unwrap().resources;

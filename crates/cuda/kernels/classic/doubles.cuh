@@ -16,7 +16,9 @@ constexpr double ROUNDER = 3ll << 51;
 DEVICE Value from_integer(i64 x) { return x; }
 DEVICE i64 to_integer(Value x) { return __double_as_longlong(x + ROUNDER) - 0x4338000000000000; }
 
-DEVICE Value reduce(Value x) { return fma(ROUNDER - fma(x, 1.0 / PRIME, ROUNDER), double(PRIME), x); }
+DEVICE Value reduce(Value x) {
+    return fma(ROUNDER - fma(x, 1.0 / PRIME, ROUNDER), double(PRIME), x);
+}
 
 // Within one prime. The second term is the exact error of the rounded product.
 DEVICE Value times(Value x, Value factor) {

@@ -36,15 +36,16 @@ DEVICE i32 digit(Coefficient x, int level) {
     return u32(rounded(level * BASE_LOG)) - (above << BASE_LOG);
 }
 
-// round(x MODULUS / PRIME) modulo MODULUS, for x within one prime. RESCALING is 2^64 times that ratio,
-// so the guess is right or 1 too low, and the remainder tells which.
+// round(x MODULUS / PRIME) modulo MODULUS, for x within one prime. RESCALING is 2^64 times that
+// ratio, so the guess is right or 1 too low, and the remainder tells which.
 DEVICE Coefficient rescale(i64 x) {
     if (!RAISED) return x;
     u64 positive = x + PRIME, guess = __umul64hi(positive, RESCALING);
     return (guess + (i64((positive << BASE_LOG) - guess * PRIME) > PRIME / 2)) % MODULUS;
 }
 
-// (root^exponent - 1) / N. A warp's exponents agree modulo 2 WPP, and the table keeps those together.
+// (root^exponent - 1) / N. A warp's exponents agree modulo 2 WPP, and the table keeps those
+// together.
 DEVICE Value monomial(const Value* twiddles, u32 exponent) {
     constexpr u32 CLASSES = 2 << LOG_WPP, EACH = 2 * DEGREE / CLASSES;
     return __ldg(twiddles + 2 * TWIDDLES + exponent % CLASSES * EACH + exponent / CLASSES % EACH);
@@ -60,7 +61,8 @@ DEVICE void step(Coefficient (&accumulator)[HELD], u32 a, const Value* key, cons
     auto rotate = [&](int i) {
         u32 exponent = first_exponent + a * (__brev(i) >> (31 - LOG_POINTS));
         Wide total = plus_product(Wide(), sums[0][i], monomial(twiddles, exponent));
-        if (KEY_SIGNS == 2) total = plus_product(total, sums[KEY_SIGNS - 1][i], monomial(twiddles, -exponent));
+        if (KEY_SIGNS == 2)
+            total = plus_product(total, sums[KEY_SIGNS - 1][i], monomial(twiddles, -exponent));
         product[i] = narrow(total);
     };
 #pragma unroll 1
@@ -77,5 +79,6 @@ DEVICE void step(Coefficient (&accumulator)[HELD], u32 a, const Value* key, cons
     for (int i = 0; LEVELS > 1 && i < HELD; i++) rotate(i);
     inverse(product);
 #pragma unroll
-    for (int i = 0; i < HELD; i++) accumulator[i] = centre(accumulator[i] + rescale(to_integer(product[i])));
+    for (int i = 0; i < HELD; i++)
+        accumulator[i] = centre(accumulator[i] + rescale(to_integer(product[i])));
 }

@@ -1,5 +1,5 @@
-// Signed residues modulo PRIME in words of WORD_BITS, reduced lazily. A factor, such as a twiddle or
-// a key, carries a 2^WORD_BITS that each product divides out.
+// Signed residues modulo PRIME in words of WORD_BITS, reduced lazily. A factor, such as a twiddle
+// or a key, carries a 2^WORD_BITS that each product divides out.
 //
 // A value is within HEADROOM primes. `narrow` gives one within one prime, from a widened value plus
 // up to `max_terms(bound)` products of values within `bound` primes.
@@ -14,7 +14,9 @@ constexpr i64 HEADROOM = (1ll << 31) / PRIME;
 constexpr i64 max_terms(i64 bound) { return (2 * HEADROOM - 1) / bound; }
 
 DEVICE Wide plus_product(Wide sum, Value x, Value factor) { return sum + Wide(x) * factor; }
-DEVICE Value narrow(Wide x) { return Value(x >> 32) - __mulhi(u32(x) * u32(INVERSE_OF_PRIME), PRIME); }
+DEVICE Value narrow(Wide x) {
+    return Value(x >> 32) - __mulhi(u32(x) * u32(INVERSE_OF_PRIME), PRIME);
+}
 
 #else
 
@@ -26,7 +28,9 @@ typedef unsigned __int128 Wide;
 constexpr i64 HEADROOM = PRIME < 1ll << 56 ? (1ll << 58) / PRIME : 4;
 constexpr i64 max_terms(i64) { return (1ull << 63) / (HEADROOM * PRIME) - 1; }
 
-DEVICE Wide plus_product(Wide sum, Value x, Value factor) { return sum + Wide(u64(x + HEADROOM * PRIME)) * u64(factor); }
+DEVICE Wide plus_product(Wide sum, Value x, Value factor) {
+    return sum + Wide(u64(x + HEADROOM * PRIME)) * u64(factor);
+}
 DEVICE Value narrow(Wide x) { return u64(x >> 64) - __umul64hi(u64(x) * INVERSE_OF_PRIME, PRIME); }
 
 #endif

@@ -3,13 +3,13 @@
 
 constexpr u32 BODIES = POLYS - RANK, DIMENSION = RANK * DEGREE;
 
-// `inputs` are modulo 2^`log_modulus`, with masks of `steps` words. `tables` has `table_count` tables of
-// 2^`table_bits` points, which the bodies take in turn. Results are [offset][block], modulo 2^`bits`:
-// users' ciphertexts in words of 32 bits if `parts` is not 0, and else words of 64.
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) rotate(
-    const Value* key, const Value* twiddles, const u32* inputs, u32 steps, u32 log_modulus,
-    const u32* tables, u32 table_count, u32 table_bits, const u32* offsets, u32 offset_count,
-    void* results, u32 bits, u32 mask_bits, u32 parts) {
+// `inputs` are modulo 2^`log_modulus`, with masks of `steps` words. `tables` has `table_count`
+// tables of 2^`table_bits` points, which the bodies take in turn. Results are [offset][block],
+// modulo 2^`bits`: users' ciphertexts in 32-bit words, or if `parts` is 0, 64-bit words.
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
+    rotate(const Value* key, const Value* twiddles, const u32* inputs, u32 steps, u32 log_modulus,
+           const u32* tables, u32 table_count, u32 table_bits, const u32* offsets, u32 offset_count,
+           void* results, u32 bits, u32 mask_bits, u32 parts) {
     const u32* input = inputs + u64(blockIdx.x) * (steps + BODIES);
     u32 stride = 2 * DEGREE >> log_modulus, box = DEGREE >> table_bits;
     load_twiddles(twiddles);
@@ -24,7 +24,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) rotate(
             return (j + shift) & DEGREE ? -entry : entry;
         };
 #pragma unroll
-        for (int i = 0; i < HELD; i++) accumulator[i] = initial(position_of<COEFFICIENTS>(i), point);
+        for (int i = 0; i < HELD; i++) {
+            accumulator[i] = initial(position_of<COEFFICIENTS>(i), point);
+        }
     }
 
 #pragma unroll 1
@@ -43,7 +45,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) rotate(
         u64 first = (u64(offset) * gridDim.x + blockIdx.x) * (DIMENSION + BODIES);
         u32 at = offsets[offset] * box;
         auto coefficient = [](u32 poly, u32 j) { return from_tile(poly, j); };
-        auto read = [=](u32 index) { return extracted(index, at, RANK, DEGREE, ODD_PART << TWOS, coefficient); };
+        auto read = [=](u32 index) {
+            return extracted(index, at, RANK, DEGREE, ODD_PART << TWOS, coefficient);
+        };
         auto write = [=](u32 index, u64 word) {
             if (parts == 0) {
                 static_cast<u64*>(results)[first + index] = word;
@@ -51,6 +55,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) rotate(
                 static_cast<u32*>(results)[first + user_index(index, DEGREE, parts)] = word;
             }
         };
-        write_rounded<ODD_PART>({DIMENSION, BODIES, bits, mask_bits, BINARY}, TWOS, spare_memory(), read, write);
+        write_rounded<ODD_PART>({DIMENSION, BODIES, bits, mask_bits, BINARY}, TWOS, spare_memory(),
+                                read, write);
     }
 }

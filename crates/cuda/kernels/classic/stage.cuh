@@ -1,18 +1,19 @@
-// One stage of an external product (Figure 2): a polynomial of digits from each group of warps, times
-// a square slice of the key. Shared memory does not grow with the number of stages.
+// One stage of an external product (Figure 2): a polynomial of digits from each group of warps,
+// times a square slice of the key. Shared memory does not grow with the number of stages.
 
 // Values in a load of 16 bytes.
 constexpr int RUN = 16 / sizeof(Value);
 
-// Values in a stage of a key, for each sign. A stage is [row][sign][column][load][thread][RUN], so that
-// a warp reads 512 bytes in a row.
+// Values in a stage of a key, for each sign. A stage is [row][sign][column][load][thread][RUN], so
+// that a warp reads 512 bytes in a row.
 constexpr u64 STAGE_LEN = POLYS * POLYS * POINTS;
 
-// Transforms `digits`, and adds all the block's spectra times this polynomial's column of the `stage`
-// to `sums`. It calls `done(i)` once the sums of value i are ready. After it, the tiles are free.
-// The ONLY stage of a product need not read the sums.
+// Transforms `digits`, and adds all the block's spectra times this polynomial's column of the
+// `stage` to `sums`. It calls `done(i)` once the sums of value i are ready. After it, the tiles are
+// free. The ONLY stage of a product need not read the sums.
 template <bool ONLY, int SIGNS, class Done>
-DEVICE void add_stage(Value (&digits)[HELD], const Value* stage, Value (&sums)[SIGNS][HELD], Done done) {
+DEVICE void add_stage(Value (&digits)[HELD], const Value* stage, Value (&sums)[SIGNS][HELD],
+                      Done done) {
     constexpr i64 TERMS = max_terms(forward_bound(-1));
     forward(digits);
     store<SPECTRUM>(digits);
@@ -30,7 +31,8 @@ DEVICE void add_stage(Value (&digits)[HELD], const Value* stage, Value (&sums)[S
         for (int row = 0; row < POLYS; row++) {
 #pragma unroll
             for (int sign = 0; sign < SIGNS; sign++) {
-                Vector<Value> key = load_once(column + (row * SIGNS + sign) * POLYS * POINTS + first * POLY_THREADS);
+                Vector<Value> key = load_once(column + (row * SIGNS + sign) * POLYS * POINTS +
+                                              first * POLY_THREADS);
 #pragma unroll
                 for (int j = 0; j < RUN; j++) {
                     Wide& sum = wide[sign][j];

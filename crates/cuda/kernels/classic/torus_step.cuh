@@ -1,5 +1,5 @@
-// A step of the blind rotation over the torus: c += C (X^a c - c), and for a ternary secret the same
-// with C' and X^-a. A polynomial with fewer than LEVELS digits meets rows of zeros in the key.
+// A step of the blind rotation over the torus: c += C (X^a c - c), and for a ternary secret the
+// same with C' and X^-a. A polynomial with fewer than LEVELS digits meets rows of zeros in the key.
 
 constexpr u64 ODD_PART = 1;
 constexpr u32 TWOS = TORUS_BITS;
@@ -13,7 +13,9 @@ DEVICE Coefficient initial(u32 position, Point point) {
 }
 
 DEVICE Value to_tile(Coefficient x) { return x; }
-DEVICE i64 from_tile(u32 poly, u32 j) { return torus_integer(tile_of(poly)[padded(j % POINTS)], j >= POINTS); }
+DEVICE i64 from_tile(u32 poly, u32 j) {
+    return torus_integer(tile_of(poly)[padded(j % POINTS)], j >= POINTS);
+}
 
 DEVICE void cmux(Coefficient (&accumulator)[HELD], u32 exponent, const Value* key) {
     Value difference[HELD], sums[1][HELD] = {};
@@ -30,12 +32,14 @@ DEVICE void cmux(Coefficient (&accumulator)[HELD], u32 exponent, const Value* ke
     }
     __syncthreads();
     bool mask = own_poly() < RANK;
-    int base_log = mask ? MASK_BASE_LOG : BODY_BASE_LOG, top = (mask ? MASK_LEVELS : BODY_LEVELS) - 1;
+    int base_log = mask ? MASK_BASE_LOG : BODY_BASE_LOG,
+        top = (mask ? MASK_LEVELS : BODY_LEVELS) - 1;
 #pragma unroll 1
     for (int level = 0; level < LEVELS; level++) {
         Value digits[HELD];
 #pragma unroll
-        for (int i = 0; i < HELD; i++) digits[i] = torus_digit(difference[i], base_log, min(level, top));
+        for (int i = 0; i < HELD; i++)
+            digits[i] = torus_digit(difference[i], base_log, min(level, top));
         add_stage<LEVELS == 1>(digits, key + level * STAGE_LEN, sums, [](int) {});
     }
     inverse(sums[0]);
@@ -48,5 +52,6 @@ constexpr u64 STEP_LEN = KEY_SIGNS * LEVELS * STAGE_LEN;
 
 DEVICE void step(Coefficient (&accumulator)[HELD], u32 a, const Value* key, const Value*) {
 #pragma unroll 1
-    for (int sign = 0; sign < KEY_SIGNS; sign++) cmux(accumulator, sign ? -a : a, key + sign * LEVELS * STAGE_LEN);
+    for (int sign = 0; sign < KEY_SIGNS; sign++)
+        cmux(accumulator, sign ? -a : a, key + sign * LEVELS * STAGE_LEN);
 }

@@ -5,8 +5,9 @@
 // by its twist, and the rows are transformed. Each column, and later each row, belongs to a few
 // lanes of one warp, so the block has to meet only between the two.
 //
-// Layer b pairs the positions that differ in bit b. A thread holds HELD values whose positions differ
-// in adjacent bits, and does those layers in registers before it exchanges them through the tile.
+// Layer b pairs the positions that differ in bit b. A thread holds HELD values whose positions
+// differ in adjacent bits, and does those layers in registers before it exchanges them through the
+// tile.
 
 constexpr int HELD = 1 << LOG_HELD, POLY_THREADS = 32 << LOG_WPP, THREADS = POLYS * POLY_THREADS;
 constexpr int LOG_POINTS = LOG_WPP + 5 + LOG_HELD, POINTS = 1 << LOG_POINTS;
@@ -23,7 +24,9 @@ constexpr int ROW_TREE = ROWS, TWISTS = ROWS + COLUMNS, TWIDDLES = TWISTS + POIN
 // Equation 13: the tiles, the twiddles of both directions, and some room for `write_rounded`.
 DEVICE Value* tile_of(int poly) { return shared_memory<Value>() + poly * PITCH; }
 DEVICE Value* twiddles_of(bool inverse) { return tile_of(POLYS) + inverse * TWIDDLES; }
-DEVICE u64* spare_memory() { return shared_memory<u64>() + ((POLYS * PITCH + 2 * TWIDDLES) * sizeof(Value) + 7) / 8; }
+DEVICE u64* spare_memory() {
+    return shared_memory<u64>() + ((POLYS * PITCH + 2 * TWIDDLES) * sizeof(Value) + 7) / 8;
+}
 
 // The block is dim3(32 POLYS, WPP).
 DEVICE u32 own_poly() { return threadIdx.x / 32; }
@@ -31,7 +34,8 @@ DEVICE u32 thread_in_poly() { return threadIdx.y * 32 + threadIdx.x % 32; }
 
 // The lowest of the bits that a thread's values differ in, while it does layer `bit`.
 constexpr int lowest_held(int bit) {
-    int top = bit < LOG_COLUMNS ? LOG_COLUMNS : LOG_POINTS, bottom = bit < LOG_COLUMNS ? 0 : LOG_COLUMNS;
+    int top = bit < LOG_COLUMNS ? LOG_COLUMNS : LOG_POINTS,
+        bottom = bit < LOG_COLUMNS ? 0 : LOG_COLUMNS;
     int low = top - ((top - 1 - bit) / LOG_HELD + 1) * LOG_HELD;
     return low < bottom ? bottom : low;
 }
@@ -51,7 +55,9 @@ DEVICE u32 first_position() {
 constexpr int COEFFICIENTS = lowest_held(LOG_POINTS - 1), SPECTRUM = 0;
 
 template <int LOW>
-DEVICE u32 position_of(int i) { return first_position<LOW>() + (i << LOW); }
+DEVICE u32 position_of(int i) {
+    return first_position<LOW>() + (i << LOW);
+}
 
 template <int LOW>
 DEVICE void store(const Value (&values)[HELD]) {
@@ -78,9 +84,11 @@ DEVICE void exchange(Value (&values)[HELD]) {
 DEVICE void load_twiddles(const Value* twiddles) {
     for (int inverse = 0; inverse < 2; inverse++, twiddles += TWIDDLES) {
         Value* to = twiddles_of(inverse);
-        for (u32 i = own_poly() * POLY_THREADS + thread_in_poly(); i < TWISTS; i += THREADS) to[i] = twiddles[i];
+        for (u32 i = own_poly() * POLY_THREADS + thread_in_poly(); i < TWISTS; i += THREADS)
+            to[i] = twiddles[i];
         for (u32 i = own_poly(); i < HELD; i += POLYS) {
-            to[TWISTS + i * POLY_THREADS + thread_in_poly()] = twiddles[TWISTS + position_of<LOG_COLUMNS>(i)];
+            to[TWISTS + i * POLY_THREADS + thread_in_poly()] =
+                twiddles[TWISTS + position_of<LOG_COLUMNS>(i)];
         }
     }
     __syncthreads();
@@ -106,19 +114,25 @@ constexpr int PLAIN_LAYER = LOG_COLUMNS - 1;
 
 // Values before forward layer `bit` are within this many primes.
 constexpr i64 forward_bound(int bit) {
-    if (bit == LOG_POINTS - 1 || bit == PLAIN_LAYER) return 1;
-    i64 before = forward_bound(bit + 1);
-    return before < HEADROOM ? before + 1 : 2;
+    i64 bound = 1;
+    for (int done = LOG_POINTS - 1; done > bit; done--) {
+        bound = done == LOG_COLUMNS ? 1 : bound < HEADROOM ? bound + 1 : 2;
+    }
+    return bound;
 }
 
 // The same before inverse layer `bit`. It leaves room for a sum.
 constexpr i64 inverse_bound(int bit) {
-    if (bit == 0 || bit == LOG_COLUMNS || bit == LOG_POINTS) return 1;
-    i64 before = inverse_bound(bit - 1);
-    return 4 * before <= HEADROOM ? 2 * before : 1;
+    i64 bound = 1;
+    for (int done = 0; done < bit; done++) {
+        bool reduced = done == PLAIN_LAYER || done == LOG_POINTS - 1 || 4 * bound > HEADROOM;
+        bound = reduced ? 1 : 2 * bound;
+    }
+    return bound;
 }
 
-// From coefficients within one prime to the spectrum, in the order of the CPU's. It writes the tile.
+// From coefficients within one prime to the spectrum, in the order of the CPU's. It writes the
+// tile.
 template <int BIT = LOG_POINTS - 1>
 DEVICE void forward(Value (&values)[HELD]) {
     constexpr int LOW = lowest_held(BIT), STEP = 1 << (BIT - LOW);
@@ -150,7 +164,8 @@ DEVICE void inverse(Value (&values)[HELD]) {
         if (i & STEP) continue;
         Value sum = values[i] + values[i + STEP], difference = values[i] - values[i + STEP];
         values[i] = FULL ? reduce(sum) : sum;
-        values[i + STEP] = BIT == PLAIN_LAYER ? difference : times(difference, twiddles[i / (2 * STEP)]);
+        values[i + STEP] =
+            BIT == PLAIN_LAYER ? difference : times(difference, twiddles[i / (2 * STEP)]);
     }
     if constexpr (BIT + 1 < LOG_POINTS) {
         if constexpr (lowest_held(BIT + 1) != LOW) exchange<LOW, lowest_held(BIT + 1)>(values);

@@ -63,12 +63,9 @@ impl Rig {
     /// Noiseless ciphertexts of 0, 1, 2 and so on, modulo the length of a table.
     pub fn counting(&mut self, count: usize) -> LweBatch {
         let bits = self.params.bits;
-        let mut batch = LweBatch::zeroed(self.params.accumulator.dimension(), count);
-        batch.words_mut().fill_with(|| self.rng.word() as u32);
-        let phases = batch.phases(&self.secrets.user).into_iter().zip(0u32..);
-        batch.add_to_bodies(
-            phases.map(|(x, at)| ((at % (1 << bits)) << (31 - bits)).wrapping_sub(x)),
-        );
+        let mut batch =
+            LweBatch::uniform(self.params.accumulator.dimension(), count, &mut self.rng);
+        batch.set_phases(&self.secrets.user, (0..).map(|at| (at % (1 << bits)) << (31 - bits)));
         batch
     }
 

@@ -13,7 +13,7 @@ fn check(mut rig: Rig, count: usize, name: &str) {
     assert!((0.7..1.3).contains(&ratio), "{name}: {ratio} of the model's variance");
 }
 
-/// The first step's mask is zero, and the model counts half of the steps as ones.
+/// The model holds only over many steps: the first has a mask of zero, and only ones round.
 fn steps(mut literal: Literal, steps: usize) -> Literal {
     literal.input.rank = steps;
     literal
@@ -24,6 +24,14 @@ fn the_secure_presets() {
     check(Rig::new(steps(companion(4), 64), H100, None), 24, "companion");
     let gate = Literal { bits: 4, key_switch: companion(4).key_switch, ..preset("gate").unwrap() };
     check(Rig::new(steps(gate, 64), RTX_4090, None), 24, "gate");
+}
+
+/// With digits this wide, the rounding of the transforms is nearly all of the noise.
+#[test]
+fn the_transform_is_as_precise_as_the_model() {
+    let wide = Gadget { base_log: 26, levels: 1 };
+    let literal = Literal { product: Product::Torus { mask: wide, body: wide }, ..companion(4) };
+    check(Rig::new(steps(literal, 32), H100, None), 32, "wide digits");
 }
 
 #[test]

@@ -123,12 +123,10 @@ pub fn read_row(
     residues: &mut [u64],
 ) {
     let row = (index * shape.digits.levels() + level) * params.polys() + poly;
-    let mut seed = Seed::default();
-    seed.copy_from_slice(&stored[..Seeded::SEED_LEN]);
+    let (seed, rows) = Seeded::split(stored);
     let (mask, bodies) = residues.split_at_mut(params.accumulator.dimension());
-    shape.mask(&seed, row, mask);
-    let words =
-        stored[Seeded::SEED_LEN + row * row_len(params, shape)..].chunks_exact(shape.width());
+    shape.mask(seed, row, mask);
+    let words = rows[row * row_len(params, shape)..].chunks_exact(shape.width());
     for (residue, bytes) in bodies.iter_mut().zip(words) {
         let word = little_endian(bytes);
         *residue = if word < shape.prime { word } else { word % shape.prime };

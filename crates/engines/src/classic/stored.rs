@@ -1,6 +1,6 @@
 //! The rows of a stored server key, for back ends that arrange them in their own way.
 
-use manyboot_lattice::{MaskStream, Seed, Seeded};
+use manyboot_lattice::{MaskStream, Seeded};
 
 use super::rotation::Method;
 use super::{Params, prime_keys, torus_product};
@@ -56,10 +56,8 @@ impl<'a> StoredKey<'a> {
     /// Writes the n + r little-endian words of a row of the key switch. What follows means nothing.
     pub fn switch_row(self, row: usize, words: &mut [u64]) {
         let (params, width) = (self.params, self.params.key_switch.width());
-        let (head, bodies) = self.sections[1].split_at(Seeded::SEED_LEN);
-        let mut seed = Seed::default();
-        seed.copy_from_slice(head);
-        MaskStream::new(&seed, row as u64).fill(words);
+        let (seed, bodies) = Seeded::split(&self.sections[1]);
+        MaskStream::new(seed, row as u64).fill(words);
         let len = params.bodies * width;
         bytemuck::cast_slice_mut(words)[params.input.rank * width..][..len]
             .copy_from_slice(&bodies[row * len..][..len]);

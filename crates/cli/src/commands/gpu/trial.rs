@@ -64,10 +64,8 @@ impl Trial {
                 |len| Vec::from_iter((0..len).map(|_| rng.below(table_len as u64) as u32));
             let (values, entries) = (draw(count), draw(count * table_len));
             let tables: Vec<_> = entries.into_iter().map(|entry| entry * self.step()).collect();
-            let mut inputs = LweBatch::zeroed(user_key.dimension(), count);
-            inputs.words_mut().fill_with(|| rng.word() as u32);
-            let phases = inputs.phases(&self.secrets.user).into_iter().zip(&values);
-            inputs.add_to_bodies(phases.map(|(phase, v)| (v * self.step()).wrapping_sub(phase)));
+            let mut inputs = LweBatch::uniform(user_key.dimension(), count, &mut rng);
+            inputs.set_phases(&self.secrets.user, values.iter().map(|value| value * self.step()));
             let entries = tables.chunks(table_len).zip(values).map(|(table, v)| table[v as usize]);
             Batch { inputs, expected: entries.collect(), tables }
         };
