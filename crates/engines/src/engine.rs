@@ -67,6 +67,10 @@ pub trait Engine: Send + Sync {
     /// The variance of a lookup's result.
     fn output_variance(&self) -> f64;
 
+    /// Whether two results have correlated noise only if their masks hold the same words, up to order
+    /// and sign. If not, any two must be taken to share their noise.
+    fn masks_show_shared_noise(&self) -> bool;
+
     /// The variance added to an input before its entry is chosen, as by [`Amortized::pack`].
     fn packing_variance(&self) -> f64;
 

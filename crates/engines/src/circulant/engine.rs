@@ -52,6 +52,11 @@ impl Engine for Params {
         noise::extracted_variance(self) + noise::switch_variance(self)
     }
 
+    fn masks_show_shared_noise(&self) -> bool {
+        // The last key switch makes new masks for old noise.
+        false
+    }
+
     fn packing_variance(&self) -> f64 {
         noise::packing_variance(self)
     }

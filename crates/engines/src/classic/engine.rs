@@ -51,6 +51,11 @@ impl Engine for Params {
         noise::rotation(self) + noise::unpack(self)
     }
 
+    fn masks_show_shared_noise(&self) -> bool {
+        // Leaving a common mask takes a key switch, which makes new masks for old noise.
+        self.bodies == 1
+    }
+
     fn packing_variance(&self) -> f64 {
         noise::pack(self) + noise::key_switch(self) + noise::modulus_switch(self)
     }

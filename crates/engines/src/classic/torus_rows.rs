@@ -59,7 +59,9 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Points of the torus as integers modulo [`MODULUS`].
+/// Points of the torus as integers modulo [`MODULUS`]. They are odd, so that a later rounding meets no
+/// tie, and treats a word and its negation alike: see [`crate::Engine::masks_show_shared_noise`].
 pub fn integers(points: &[f64]) -> Vec<i64> {
-    points.iter().map(|x| (x * MODULUS as f64) as i64).collect()
+    let odd = |x: i64| x.signum() * (x.abs() | 1);
+    points.iter().map(|x| odd((x * MODULUS as f64) as i64)).collect()
 }

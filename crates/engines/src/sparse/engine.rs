@@ -38,6 +38,10 @@ impl Engine for Params {
         noise::rotation(self)
     }
 
+    fn masks_show_shared_noise(&self) -> bool {
+        true
+    }
+
     fn packing_variance(&self) -> f64 {
         self.packing.variance(&self.accumulator)
             + noise::key_switch(self)

@@ -1,8 +1,7 @@
 //! What is known of one value: its range, and where its noise comes from.
 
-use crate::array::Facts;
 use crate::encoding::Span;
-use crate::{Error, Result};
+use crate::{ArrayInfo, Error, Form, Result};
 
 /// Noise is in units of a lookup's. Different sources are independent, so they add as squares.
 #[derive(Clone, Debug)]
@@ -15,12 +14,15 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// For the `ciphertext` of an array that has only its `facts`.
+    /// For a `ciphertext` of an array about which arithmetic has told nothing more.
     ///
     /// Values share noise when they are copies, or come from one GLWE ciphertext. Their masks then
     /// hold the same words up to order and sign, so the sum of the magnitudes names the source.
-    pub fn of(facts: &Facts, ciphertext: &[u32]) -> Self {
-        if !facts.direct {
+    pub fn of(array: &ArrayInfo, ciphertext: &[u32]) -> Self {
+        let (facts, engines) = (&array.facts, array.preset().engines());
+        let masks_tell = facts.form == Form::Fresh
+            || engines.iter().all(|engine| engine.masks_show_shared_noise());
+        if !(facts.direct && masks_tell) {
             return Self { range: facts.range, sources: Vec::new(), unknown: facts.noise };
         }
         let mask = ciphertext[..ciphertext.len() - 1].iter();
@@ -28,11 +30,19 @@ impl Bounds {
         Self { range: facts.range, sources: vec![(source, facts.noise)], unknown: 0.0 }
     }
 
-    /// For `constant` plus a weighted sum. Noise of one source never cancels, whatever the signs.
-    pub fn of_sum<'a>(constant: i64, terms: impl Iterator<Item = (&'a Self, i64)>) -> Result<Self> {
+    /// For a weighted sum plus `constant`, whose point is off by `rounding`. Noise of one source never
+    /// cancels, whatever the signs.
+    pub fn of_sum<'a>(
+        constant: i64,
+        rounding: f64,
+        terms: impl Iterator<Item = (&'a Self, i64)>,
+    ) -> Result<Self> {
         let overflow = || Error::Range("the range of a result does not fit in 64 bits".into());
-        let (mut range, mut sources, mut unknown) =
-            (Span { min: constant, max: constant }, Vec::new(), 0.0);
+        let (mut range, mut sources, mut unknown) = (
+            Span { min: constant, max: constant },
+            Vec::new(),
+            if constant == 0 { 0.0 } else { rounding },
+        );
         for (term, weight) in terms {
             let Span { min, max } = term.range;
             let (low, high) = if weight < 0 { (max, min) } else { (min, max) };

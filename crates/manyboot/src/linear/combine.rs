@@ -36,6 +36,9 @@ pub fn combine(
         Ok((operand.value(index - start)?, weight))
     };
 
+    // A constant's point is exact only if the plaintext modulus divides 2^32.
+    let error = if layout.plaintext_modulus.is_power_of_two() { 0.0 } else { 2f64.powi(-33) };
+    let rounding = error / owner.preset.output_variance().sqrt();
     let dimension = layout.user_key.dimension();
     let zeroed = |first| LweBatch::zeroed(dimension, layout.slots.min(len - first));
     let mut batches: Vec<_> = (0..len).step_by(layout.slots).map(zeroed).collect();
@@ -53,7 +56,11 @@ pub fn combine(
                 }
             }
         });
-        Bounds::of_sum(constant, terms.iter().map(|&((_, bounds), weight)| (bounds, weight)))
+        Bounds::of_sum(
+            constant,
+            rounding,
+            terms.iter().map(|&((_, bounds), weight)| (bounds, weight)),
+        )
     };
     let bounds =
         rows.into_par_iter().enumerate().map_init(Vec::new, value).collect::<Result<Vec<_>>>()?;

@@ -49,7 +49,7 @@ impl<'a> Operand<'a> {
             Unpacked { bounds: vec![OnceLock::new(); batch.count()], batch }
         });
         let row = &batch.words()[slot * (batch.dimension() + 1)..][..=batch.dimension()];
-        let of_mask = || bounds[slot].get_or_init(|| Bounds::of(&array.facts, row));
+        let of_mask = || bounds[slot].get_or_init(|| Bounds::of(array, row));
         Ok((row, array.bounds.get(index).unwrap_or_else(of_mask)))
     }
 }
