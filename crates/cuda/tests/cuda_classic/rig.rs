@@ -84,29 +84,23 @@ impl Rig {
         assert!(lookup(&self.gpu).unwrap() == lookup(&self.cpu).unwrap(), "{name}");
     }
 
-    /// The errors on the torus of `count` lookups with a table each, at every offset.
-    pub fn errors(&mut self, count: usize) -> Result<Vec<f64>> {
-        let (inputs, tables, len) =
-            (self.counting(count), self.tables(count), 1 << self.params.bits);
-        let offsets = Vec::from_iter(0..len);
-        let results = self.gpu.lookup(&inputs, Tables::Clear(&tables), &offsets, &|_| true)?;
-        let mut errors = Vec::new();
-        for (offset, result) in results.iter().enumerate() {
-            for (at, phase) in result.phases(&self.secrets.user).into_iter().enumerate() {
-                let index = at % len + offset;
-                let entry = tables[at * len + index % len];
-                let entry = if index < len { entry } else { entry.wrapping_neg() };
-                errors.push(torus::from_u32(phase.wrapping_sub(entry)));
+    /// The errors of the GPU and of the CPU in `count` lookups with a table each, at every offset.
+    pub fn errors(&mut self, count: usize) -> Result<[Vec<f64>; 2]> {
+        let (inputs, tables) = (self.counting(count), self.tables(count));
+        let (len, offsets) = (1 << self.params.bits, Vec::from_iter(0..1 << self.params.bits));
+        let errors = |on: &dyn Evaluator| {
+            let results = on.lookup(&inputs, Tables::Clear(&tables), &offsets, &|_| true)?;
+            let mut errors = Vec::new();
+            for (offset, result) in results.iter().enumerate() {
+                for (at, phase) in result.phases(&self.secrets.user).into_iter().enumerate() {
+                    let index = at % len + offset;
+                    let entry = tables[at * len + index % len];
+                    let entry = if index < len { entry } else { entry.wrapping_neg() };
+                    errors.push(torus::from_u32(phase.wrapping_sub(entry)));
+                }
             }
-        }
-        Ok(errors)
-    }
-
-    /// The variance of [`Self::errors`] over the model's.
-    pub fn noise(&mut self, count: usize) -> f64 {
-        let errors = self.errors(count).unwrap();
-        errors.iter().map(|e| e * e).sum::<f64>()
-            / errors.len() as f64
-            / self.params.output_variance()
+            Ok(errors)
+        };
+        Ok([errors(&self.gpu)?, errors(&self.cpu)?])
     }
 }

@@ -1,15 +1,16 @@
 //! Products by FFT round differently from the CPU's, so they are held to the noise model.
 
 use manyboot_cuda_harness::{H100, RTX_4090};
+use manyboot_engines::Engine;
 use manyboot_engines::classic::{Literal, Product, companion, preset};
+use manyboot_engines::statistics::mean_square;
 use manyboot_lattice::{Distribution, Gadget};
 
 use crate::rig::{Rig, paper, short, tiny};
 
 /// A wrong entry is some 2^30 times the model's variance.
 fn check(mut rig: Rig, count: usize, name: &str) {
-    let ratio = rig.noise(count);
-    println!("{name}: {ratio:.3} of the model's variance");
+    let ratio = mean_square(&rig.errors(count).unwrap()[0]) / rig.params.output_variance();
     assert!((0.7..1.3).contains(&ratio), "{name}: {ratio} of the model's variance");
 }
 
@@ -28,10 +29,12 @@ fn the_secure_presets() {
 
 /// With digits this wide, the rounding of the transforms is nearly all of the noise.
 #[test]
-fn the_transform_is_as_precise_as_the_model() {
+fn the_transform_is_as_precise_as_the_cpus() {
     let wide = Gadget { base_log: 26, levels: 1 };
-    let literal = Literal { product: Product::Torus { mask: wide, body: wide }, ..companion(4) };
-    check(Rig::new(steps(literal, 32), H100, None), 32, "wide digits");
+    let product = Product::Torus { mask: wide, body: wide };
+    let mut rig = Rig::new(steps(Literal { product, bits: 6, ..companion(4) }, 16), H100, None);
+    let [gpu, cpu] = rig.errors(32).unwrap().map(|errors| mean_square(&errors));
+    assert!((0.8..1.2).contains(&(gpu / cpu)), "{} of the CPU's variance", gpu / cpu);
 }
 
 #[test]
