@@ -44,7 +44,9 @@ DEVICE Value torus_digit(Value x, int base_log, int level) {
     return {fma(-base, nearest(x.re, above), digit.re), fma(-base, nearest(x.im, above), digit.im)};
 }
 
-// One of the two points, as an integer within 2^TORUS_BITS / 2.
+// One of the two points, as an integer modulo 2^TORUS_BITS. It is odd or zero, as on the CPU, so
+// that a later rounding meets no tie and takes opposite points to opposite words.
 DEVICE i64 torus_integer(Value x, bool upper) {
-    return (upper ? x.im : x.re) * double(1ll << TORUS_BITS);
+    i64 whole = (upper ? x.im : x.re) * double(1ll << TORUS_BITS);
+    return whole > 0 ? whole | 1 : whole < 0 ? -(-whole | 1) : 0;
 }

@@ -29,7 +29,7 @@ DEVICE u32 user_word(const u32* words, u32 index, u32 dimension, u32 degree, u32
 }
 
 // Algorithm 3: word `index` of the ciphertext of coefficient `at` of each body. `coefficient(poly,
-// j)` is within `modulus` / 2.
+// j)` is smaller than `modulus`.
 template <class Coefficient>
 DEVICE u64 extracted(u32 index, u32 at, u32 rank, u32 degree, u64 modulus,
                      Coefficient coefficient) {

@@ -1,10 +1,10 @@
 //! Products by FFT round differently from the CPU's, so they are held to the noise model.
 
 use manyboot_cuda_harness::{H100, RTX_4090};
-use manyboot_engines::Engine;
 use manyboot_engines::classic::{Literal, Product, companion, preset};
 use manyboot_engines::statistics::mean_square;
-use manyboot_lattice::{Distribution, Gadget};
+use manyboot_engines::{Engine, Evaluator, Tables};
+use manyboot_lattice::{Distribution, Gadget, LweBatch};
 
 use crate::rig::{Rig, paper, short, tiny};
 
@@ -35,6 +35,21 @@ fn the_transform_is_as_precise_as_the_cpus() {
     let mut rig = Rig::new(steps(Literal { product, bits: 6, ..companion(4) }, 16), H100, None);
     let [gpu, cpu] = rig.errors(32).unwrap().map(|errors| mean_square(&errors));
     assert!((0.8..1.2).contains(&(gpu / cpu)), "{} of the CPU's variance", gpu / cpu);
+}
+
+/// Array arithmetic tells shared noise by the sum of the magnitudes of a mask's words.
+#[test]
+fn offsets_and_opposite_tables_keep_the_magnitudes_of_a_mask() {
+    let mut rig = Rig::new(steps(companion(4), 8), H100, None);
+    let (inputs, table) = (rig.counting(4), rig.tables(1));
+    let opposite: Vec<_> = table.iter().map(|point| point.wrapping_neg()).collect();
+    let sums = |batch: &LweBatch| -> Vec<i64> {
+        let sum = |row: &[u32]| row[..2048].iter().map(|&word| i64::from(word as i32).abs()).sum();
+        batch.rows().map(sum).collect()
+    };
+    let lookup = |table| rig.gpu.lookup(&inputs, Tables::Clear(table), &[0, 3, 15], &|_| true);
+    let results = [&table, &opposite].map(|table| lookup(table).unwrap()).concat();
+    results.iter().for_each(|result| assert_eq!(sums(result), sums(&results[0])));
 }
 
 #[test]
