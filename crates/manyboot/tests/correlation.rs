@@ -51,7 +51,14 @@ fn related_lookups_of_one_input_never_have_more_noise_than_they_claim() {
         manyboot::keygen(&companion.allow_weak()).unwrap(),
         small_keys("classic-gadget", &long),
         small_keys("classic-torus", &long),
-        small_keys("circulant", &[("switch_bits = 22", "switch_bits = 27")]),
+        small_keys(
+            "circulant",
+            &[
+                ("switch_bits = 22", "switch_bits = 27"),
+                ("slots = 4", "slots = 32"),
+                ("alpha = 1", "alpha = 3"),
+            ],
+        ),
     ] {
         let x = client.encrypt(&random(1, 768, 2), 0..=1).unwrap();
         let alone = |outputs: [i64; 2]| server.apply(&Table::new(outputs), &x).unwrap();
