@@ -76,3 +76,45 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, connect: Option<Connec
     output::note(format_args!("error: {error:#}{hint}"));
     1
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    fn surface(command: &clap::Command, path: &str) -> String {
+        let mut lines = format!("{path}\n");
+        for argument in command.get_arguments().filter(|argument| argument.get_id() != "help") {
+            let short =
+                argument.get_short().map(|short| format!(" or -{short}")).unwrap_or_default();
+            let required = if argument.is_required_set() { ", required" } else { "" };
+            lines += &format!("    {argument}{short}{required}");
+            if argument.get_action().takes_values() {
+                for value in argument.get_possible_values() {
+                    lines += &format!(" | {}", value.get_name());
+                }
+                for value in argument.get_default_values() {
+                    lines += &format!(", default {}", value.display());
+                }
+            }
+            lines += "\n";
+        }
+        let inner = command.get_subcommands().filter(|inner| inner.get_name() != "help");
+        inner.fold(lines, |lines, inner| {
+            lines + &surface(inner, &format!("{path} {}", inner.get_name()))
+        })
+    }
+
+    #[test]
+    fn commands_and_flags_match_their_snapshot() {
+        let mut command = super::Cli::command();
+        command.build();
+        let (found, path) = (
+            surface(&command, "manyboot"),
+            concat!(env!("CARGO_MANIFEST_DIR"), "/../../api/cli.txt"),
+        );
+        if std::env::var_os("MANYBOOT_RECORD").is_some() {
+            std::fs::write(path, &found).unwrap();
+        }
+        assert_eq!(found, std::fs::read_to_string(path).unwrap());
+    }
+}
