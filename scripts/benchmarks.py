@@ -32,7 +32,8 @@ right shape, since real ones take too long to make, so its results are not check
 sizes are with masks stored as seeds.
 
 Figures are medians of {rounds}.
-The machine is shared: times move by up to 30% between runs, and ratios by about 10%.
+The machine is shared: times move by up to 30% between runs, and ratios by about 10%. Each table is its
+own run, so compare times only within a row.
 
 {full}
 
@@ -57,8 +58,9 @@ as one.
 
 - **Key size** up to 4 bits, as the first table shows. Our key also takes about four times its size
   in memory, and up to 4 seconds to expand before the first lookup.
-- **A few values** under any preset but `lut2` and `lut4`. A batch takes the same time however few
-  values it holds: the first table's last column is the least number at which manyboot is faster.
+- **A few values** under a sparse preset other than `lut2` and `lut4`. A batch takes the same time however few
+  values it holds: the first table's last column is the least number at which manyboot is faster,
+  computed from the two times. For `lut2` and `lut4` it is 1, as the classic engine is in the sweep.
 - **Chains of dependent lookups** on those presets, since each link waits for a whole batch.
 - **Assumptions.** Its secrets are dense, and ours include a sparse one: see
   [security.md](security.md).

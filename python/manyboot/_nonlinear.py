@@ -11,19 +11,20 @@ def needs_lookup(what: str, formula: str) -> Error:
     return WrongType(f"{what} needs a lookup: server.apply_pair(lambda a, b: {formula}, x, y)")
 
 
-def _binary(symbol: str) -> Callable[[object, object], NoReturn]:
+def _binary(symbol: str, left: str = "v", right: str = "c") -> Callable[[object, object], NoReturn]:
     def refuse(self: object, other: object, /) -> NoReturn:
         if isinstance(other, NeedsKey):
             raise needs_lookup(f"{symbol} on encrypted arrays", f"a {symbol} b")
         raise WrongType(
-            f"{symbol} on an encrypted array needs a lookup: server.apply(lambda v: v {symbol} c, x)"
+            f"{symbol} on an encrypted array needs a lookup: "
+            f"server.apply(lambda v: {left} {symbol} {right}, x)"
         )
 
     return refuse
 
 
-def _unary(formula: str) -> Callable[[object], NoReturn]:
-    def refuse(self: object, /) -> NoReturn:
+def _unary(formula: str) -> Callable[..., NoReturn]:
+    def refuse(self: object, /, *others: object) -> NoReturn:
         raise WrongType(f"this needs a lookup: server.apply(lambda v: {formula}, x)")
 
     return refuse
@@ -40,15 +41,18 @@ class NeedsKey:
     __le__ = _binary("<=")
     __gt__ = _binary(">")
     __ge__ = _binary(">=")
-    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _binary("//")
-    __mod__ = __rmod__ = _binary("%")
-    __pow__ = __rpow__ = _binary("**")
-    __lshift__ = __rlshift__ = _binary("<<")
-    __rshift__ = __rrshift__ = _binary(">>")
+    __floordiv__, __rfloordiv__ = _binary("//"), _binary("//", "c", "v")
+    __mod__, __rmod__ = _binary("%"), _binary("%", "c", "v")
+    __pow__, __rpow__ = _binary("**"), _binary("**", "c", "v")
+    __lshift__, __rlshift__ = _binary("<<"), _binary("<<", "c", "v")
+    __rshift__, __rrshift__ = _binary(">>"), _binary(">>", "c", "v")
+    __truediv__, __rtruediv__ = __floordiv__, __rfloordiv__
     __and__ = __rand__ = _binary("&")
     __or__ = __ror__ = _binary("|")
     __xor__ = __rxor__ = _binary("^")
     __abs__ = _unary("abs(v)")
+    __round__ = _unary("round(v, digits)")
+    __divmod__ = __rdivmod__ = _unary("divmod(...)[0]")
     __invert__ = _unary("~v")
 
     def __bool__(self) -> NoReturn:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._array import EncryptedArray, concatenate, stack
 from ._clear import integers
-from ._errors import Error, WrongType
+from ._errors import Error, WrongType, refusing
 
 # Each ufunc's method, for an encrypted first operand and for an encrypted second one.
 OPERATORS = {
@@ -69,7 +69,8 @@ def _check_move(function: Any, inputs: tuple[Any, ...], options: dict[str, Any])
 
 def _unsupported(name: str) -> Error:
     return WrongType(
-        f"numpy.{name} does not take encrypted arrays. For a function of each value, use a lookup: "
+        f"numpy.{name} does not take encrypted arrays. To move or add values, use indexing, "
+        "manyboot.concatenate or @. For a function of each value, use a lookup: "
         "server.apply(function, x) or server.apply_pair(function, x, y)"
     )
 
@@ -89,7 +90,8 @@ def _pad(x: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any
         raise WrongType(f"numpy.pad cannot pad an encrypted array in the mode {mode!r}")
     padded = x._rearranged(lambda places: pad(places, pad_width))
     inside = np.ones(x.shape, np.int64)
-    border = pad(0 * inside, pad_width, constant_values=integers(constant_values))
+    with refusing():
+        border = pad(0 * inside, pad_width, constant_values=integers(constant_values))
     return padded * pad(inside, pad_width) + border
 
 

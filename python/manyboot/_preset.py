@@ -7,8 +7,6 @@ import os
 from . import _native
 from ._errors import Error, refusing
 
-MAX_TOML_CHARACTERS = 1 << 20
-
 
 class Preset:
     """A set of parameters: one of `presets()` by its name, or custom ones from a `.toml` file."""
@@ -17,18 +15,7 @@ class Preset:
 
     def __init__(self, name: str | os.PathLike[str]) -> None:
         with refusing():
-            name = os.fsdecode(name)
-            if not name.lower().endswith(".toml"):
-                self._inner = _native.Preset.named(name)
-                return
-        try:
-            with open(name, encoding="utf-8-sig") as file:
-                text = file.read(MAX_TOML_CHARACTERS)
-            if len(text) == MAX_TOML_CHARACTERS:
-                raise Error("the file is larger than 1 MiB")
-            self._inner = _native.Preset.from_toml(text)
-        except (OSError, ValueError, Error) as error:
-            raise Error(f"{name!r}: {error}") from None
+            self._inner = _native.Preset.find(os.fsdecode(name))
 
     @classmethod
     def _wrap(cls, inner: _native.Preset) -> Preset:
@@ -105,10 +92,12 @@ class Preset:
 
     def __setstate__(self, state: tuple[str, str]) -> None:
         name, text = state
-        named = (preset for preset in _native.Preset.all() if preset.name() == name)
-        self._inner = next(named, None) or _native.Preset.from_toml(text)
+        try:
+            self._inner = _native.Preset.find(name)
+        except Error:
+            self._inner = _native.Preset.from_toml(text)
 
 
 def presets() -> list[Preset]:
-    """Every named preset."""
+    """Every named preset, but for the `-r2` to `-r32` variants of the `paper-bolt` ones."""
     return [Preset._wrap(inner) for inner in _native.Preset.all()]

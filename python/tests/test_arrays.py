@@ -154,3 +154,21 @@ def test_refusals_say_why(x, expression, message):
 def test_a_wrong_index_is_also_an_index_error(x):
     with pytest.raises(IndexError):
         x[2]
+
+
+@pytest.mark.parametrize(
+    ("misuse", "hint"),
+    [
+        (lambda x: 2**x, "c ** v"),
+        (lambda x: 5 % x, "c % v"),
+        (lambda x: 2 / x, "c // v"),
+        (lambda x: x >> 1, "v >> c"),
+        (round, "needs a lookup"),
+        (lambda x: divmod(x, 2), "needs a lookup"),
+        (lambda x: np.pad(x, 1, constant_values=(1, 2, 3)), "broadcast"),
+    ],
+)
+def test_a_refused_operator_suggests_the_right_formula(client, misuse, hint):
+    with pytest.raises(mb.Error) as refusal:
+        misuse(client.encrypt([1, 2]))
+    assert hint in str(refusal.value)

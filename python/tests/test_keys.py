@@ -129,3 +129,12 @@ def test_a_client_key_is_never_overwritten(client, server, tmp_path):
     for thing in (client, server):
         with pytest.raises(mb.Error, match="not overwritten"):
             thing.save(tmp_path / "c.key")
+
+
+def test_a_public_key_takes_wide_ranges(client):
+    x = client.public_key().encrypt([-16, 15], min=-16, wide=True)
+    assert (x.range, client.decrypt(x).tolist()) == ((-16, 15), [-16, 15])
+
+
+def test_a_variant_of_a_preset_keeps_its_name_in_a_pickle():
+    assert pickle.loads(pickle.dumps(mb.Preset("paper-bolt-m3-r5"))).name == "paper-bolt-m3-r5"

@@ -1,4 +1,4 @@
-"""The public interface, which must last. After adding to it, run this file to record that."""
+"""The public interface, which must last."""
 
 import dataclasses
 import inspect
@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import typing
 from pathlib import Path
 
 import manyboot as mb
@@ -31,7 +32,8 @@ def signature(function):
 
 
 def surface():
-    lines = []
+    aliases = ("Engine", "Device", "Gate")
+    lines = [f"{name} = {typing.get_args(getattr(mb._server, name))}" for name in aliases]
     for name, thing in members():
         if isinstance(thing, property):
             lines.append(f"{name}: {thing.fget.__annotations__['return']}")
@@ -45,6 +47,8 @@ def surface():
 
 
 def test_the_surface_is_as_recorded():
+    if "MANYBOOT_RECORD" in os.environ:
+        SNAPSHOT.write_text(surface())
     assert surface() == SNAPSHOT.read_text()
     assert [name for name in dir(mb) if not name.startswith("_")] == mb.__all__
 
@@ -59,7 +63,3 @@ def test_the_stubs_fit_the_native_module(tmp_path):
     command = ["-m", "mypy.stubtest", "--mypy-config-file", config, "manyboot._native"]
     environment = {**os.environ, "MYPYPATH": str(ROOT / "python")}
     subprocess.run([sys.executable, *command], cwd=tmp_path, env=environment, check=True)
-
-
-if __name__ == "__main__":
-    SNAPSHOT.write_text(surface())

@@ -1,25 +1,10 @@
 //! Flags that several commands share.
 
-use std::io::Read;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
+use manyboot::unstable::find_preset;
 use manyboot::{Device, EngineChoice, Options, Preset};
-
-const MAX_TOML_BYTES: u64 = 1 << 20;
-
-/// The preset of this name, or the custom one in this `.toml` file.
-pub fn find_preset(name: &str) -> Result<Preset> {
-    if !name.to_ascii_lowercase().ends_with(".toml") {
-        return Ok(Preset::named(name)?);
-    }
-    let read = || -> Result<Preset> {
-        let text = std::io::read_to_string(std::fs::File::open(name)?.take(MAX_TOML_BYTES))?;
-        anyhow::ensure!((text.len() as u64) < MAX_TOML_BYTES, "the file is larger than 1 MiB");
-        Ok(Preset::from_toml(&text)?)
-    };
-    read().with_context(|| format!("{name:?}"))
-}
 
 #[derive(clap::Args)]
 pub struct PresetChoice {
@@ -99,21 +84,14 @@ impl LookupChoice {
     }
 }
 
-/// Each engine and its share of the values, in words.
-pub fn describe_engines(shares: &[(&str, usize)]) -> String {
-    let shares: Vec<String> =
-        shares.iter().map(|(engine, count)| format!("{count} {engine}")).collect();
-    if shares.is_empty() { "none".to_owned() } else { shares.join(", ") }
-}
-
 #[derive(clap::Args)]
 pub struct Bounds {
     /// The least value allowed; it is public [default: 0]
     #[arg(long, allow_negative_numbers = true)]
-    min: Option<i64>,
+    pub min: Option<i64>,
     /// The greatest value allowed; it is public [default: as far above --min as the preset allows]
     #[arg(long, allow_negative_numbers = true)]
-    max: Option<i64>,
+    pub max: Option<i64>,
 }
 
 impl Bounds {

@@ -44,5 +44,12 @@ pub fn rounded(x: f64, places: i32) -> f64 {
 
 /// A size in megabytes.
 pub fn megabytes(bytes: usize) -> String {
-    format!("{:.0} MB", (bytes as f64 / 1e6).ceil())
+    format!("{:.0} MB", (bytes as f64 / 1e6).max(1.0))
+}
+
+/// Each engine and its share of the values, in words.
+pub fn describe_engines(shares: &[(&str, usize)]) -> String {
+    let shares: Vec<String> =
+        shares.iter().map(|(engine, count)| format!("{count} {engine}")).collect();
+    if shares.is_empty() { "none".to_owned() } else { shares.join(", ") }
 }

@@ -6,7 +6,6 @@ use anyhow::Result;
 use manyboot::{Options, Preset, Table};
 use manyboot_lattice::SecretRng;
 
-use crate::options::describe_engines;
 use crate::progress::Progress;
 
 pub struct Trial {
@@ -14,7 +13,7 @@ pub struct Trial {
     pub results: Vec<i64>,
     pub wrong: usize,
     /// Each engine and its share of the values.
-    pub engines: String,
+    pub engines: Vec<(&'static str, usize)>,
     pub keygen_s: f64,
     /// Expanding the server key in memory, which a server does once.
     pub prepare_s: f64,
@@ -41,7 +40,7 @@ impl Trial {
         let values = random_values(count, table.len())?;
         let array = client.encrypt(&values, 0..=table.len() as i64 - 1)?;
         let applied = Table::new(table);
-        let engines = describe_engines(&server.estimate(&[(&applied, &array)], &options)?.engines);
+        let engines = server.estimate(&[(&applied, &array)], &options)?.engines;
         let progress = Progress::new("Looking up");
         let report = |share| progress.report(share);
         let cpu = cpu_time::ProcessTime::try_now()?;

@@ -47,7 +47,7 @@ fn encrypted_and_negacyclic_tables_work_from_the_command_line() {
     assert_eq!(desk.run("decrypt --key c.key y.ct"), "4\n0\n1\n");
 
     desk.write("sign.csv", lines((-16..16).map(|v| i64::from(v >= 0))));
-    desk.run("encrypt --key c.key v.csv -o x.ct --min -16 --negacyclic");
+    desk.run("encrypt --key c.key v.csv -o x.ct --min -16 --wide");
     desk.refuses("apply --key s.key --table sign.csv x.ct -o z.ct", "widest allowed is 16");
     desk.run("apply --key s.key --table sign.csv x.ct -o y.ct --negacyclic");
     assert_eq!(desk.run("decrypt --key c.key y.ct"), "0\n1\n1\n");

@@ -95,7 +95,7 @@ fn what_is_missing_is_named_and_nothing_falls_back() {
         |cards| on(&desk, cards, "bench --preset small.toml --allow-weak --device cuda --count 1");
     let refuses = |command: &mut Command, cause: &str| {
         let text = output(command, 1);
-        assert!(text.contains(cause) && text.contains("--device cpu"), "{text}");
+        assert!(text.contains(cause) && text.contains("the device cpu"), "{text}");
     };
     refuses(&mut bench(&[]), "sees no GPU");
     refuses(&mut bench(&[OLD]), "is sm_61");

@@ -71,6 +71,10 @@ fn unclear_csv_is_refused_with_its_line() {
         ("", "1,,3\n", "line 1, column 2: a value is missing"),
         ("", "1\n2\0\n", "line 2 is not text"),
         ("--all-columns", "a,b\nx,y\n1,2\n", "line 2: \"x\", \"y\" is not an integer"),
+        ("--all-columns", "0,1,2\n5,6,7\n", "line 1 could number the columns"),
+        ("--all-columns", "score\n3,0\n4,0\n", "line 2: its commas could be decimal marks"),
+        ("--column score", "score\n3,0\n4,0\n", "line 2: its commas could be decimal marks"),
+        ("", "3,00\n4,00\n", "line 1: its commas could be decimal marks"),
         ("--all-columns", ",a,b\n0,5,6\n1,7,8\n", "line 1: column 1 has no name"),
         ("--column v", "id,v\na,3\nb,4\nGrand Total,7\n", "line 4 is the total"),
         ("--column v", "Ann,3\nname,v\nZoe,4\n", "line 1: \"3\" is above the header"),
@@ -195,4 +199,17 @@ fn npy_of_any_type_and_order_keeps_its_shape() {
         desk.write("v.npy", file);
         desk.refuses(encrypt, cause);
     }
+}
+
+#[test]
+fn tables_for_each_value_must_have_the_shape_of_the_array() {
+    let desk = Desk::new("toy");
+    desk.write("v.csv", "a,b,c\n0,0,0\n0,0,0\n");
+    desk.run("encrypt --key c.key v.csv --all-columns --max 0 -o x.ct");
+    let apply = "apply --key s.key --table t.npy x.ct -o y.ct";
+    desk.write("t.npy", npy("|u1", "False", "(3, 2, 1)", &[0, 1, 2, 3, 4, 5]));
+    desk.refuses(apply, "does not fit the array's");
+    desk.write("t.npy", npy("|u1", "False", "(2, 3, 1)", &[0, 1, 2, 3, 4, 5]));
+    desk.run(apply);
+    assert_eq!(desk.run("decrypt --key c.key y.ct -o -"), "0,1,2\n3,4,5\n");
 }

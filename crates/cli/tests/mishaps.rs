@@ -130,3 +130,19 @@ fn absurd_files_are_refused_under_a_cap_of_1_gb() {
         desk.refuses(&format!("apply --key s.key --table {name} x.ct -o y.ct"), "limit of 1 GiB");
     }
 }
+
+#[test]
+fn an_output_never_replaces_what_could_not_be_made_again() {
+    let desk = Desk::new("toy");
+    desk.write("t.csv", "1\n0\n");
+    desk.run("encrypt --key c.key t.csv --max 1 -o x.ct");
+    desk.refuses("encrypt --key c.key t.csv -o ./t.csv", "is also an input");
+    desk.refuses("encrypt-table --key c.key t.csv --max 1 -o t.csv", "is also an input");
+    desk.refuses("apply --key s.key --table t.csv x.ct -o t.csv", "is also an input");
+    desk.refuses("apply --key s.key --table t.csv x.ct -o s.key", "is a server key");
+    desk.refuses("decrypt --key c.key x.ct -o s.key", "is a server key");
+
+    desk.run("encrypt-table --key c.key t.csv --max 1 --output-max 1 -o t.et");
+    assert_eq!(desk.json("inspect t.et --json")["output_max"], 1);
+    desk.refuses("apply --key s.key --table t.et x.ct --estimate", "--encrypted-table");
+}

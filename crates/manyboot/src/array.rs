@@ -7,7 +7,7 @@ use manyboot_engines::statistics::log2_failure;
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Batch;
-use crate::encoding::Span;
+use crate::encoding::{NARROW, Span};
 use crate::keygen::Owner;
 use crate::linear::Bounds;
 use crate::preset::SECURE_BITS;
@@ -62,6 +62,11 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// [`Self::from_zero`] for a result of this `range`.
+    pub fn passed_on(&self, range: Span) -> Option<usize> {
+        self.from_zero.filter(|&len| range.min >= 0 && (range.max as u64) < len as u64)
+    }
+
     /// The bytes of all batches.
     pub fn byte_len(&self, layout: &Layout) -> usize {
         let len: usize = self.shape.iter().product();
@@ -128,7 +133,7 @@ impl ArrayInfo {
     /// Refuses an array that could decrypt wrongly.
     pub(crate) fn check_decryptable(&self) -> Result<()> {
         let (preset, modulus) = (self.preset(), self.preset().layout().plaintext_modulus);
-        self.facts.range.check_len("the array's range", modulus).map_err(Error::Range)?;
+        self.facts.range.check_len("the array's range", modulus, NARROW).map_err(Error::Range)?;
         let failure = log2_failure(self.noise().powi(2) * preset.output_variance(), modulus);
         // Without the packing of a lookup, there is room for more noise than the norm.
         if self.form() != Form::Compact && failure <= -SECURE_BITS {

@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
+/// What to do about an array whose range has grown too wide.
+pub const NARROW: &str =
+    "declare tighter ranges, narrow partial results by a lookup first, or take a larger preset";
+
 /// The point `value` / `modulus` as a 32-bit word.
 pub fn encode(value: i128, modulus: usize) -> u32 {
     let (residue, modulus) = (value.rem_euclid(modulus as i128) as u64, modulus as u64);
@@ -37,7 +41,8 @@ impl Span {
                 "the range {span} is empty: its least value comes first"
             )));
         }
-        span.check_len("the range", limit).map_err(Error::Range)
+        span.check_len("the range", limit, "narrow it, or take a larger preset")
+            .map_err(Error::Range)
     }
 
     /// The least span that holds all `values`; 0 to 0 if there are none.
@@ -64,12 +69,17 @@ impl Span {
     }
 
     /// Itself, or a complaint that `what` spans more than `limit` values.
-    pub fn check_len(self, what: &str, limit: usize) -> std::result::Result<Self, String> {
+    pub fn check_len(
+        self,
+        what: &str,
+        limit: usize,
+        way_out: &str,
+    ) -> std::result::Result<Self, String> {
         if self.len() <= limit {
             return Ok(self);
         }
         Err(format!(
-            "{what}, {self}, spans {} values, but the widest allowed is {limit}",
+            "{what}, {self}, spans {} values, but the widest allowed is {limit}: {way_out}",
             self.len()
         ))
     }

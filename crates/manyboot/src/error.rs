@@ -35,6 +35,7 @@ pub enum Error {
     Machine(String),
     /// A file that is damaged, of another kind, or in the way.
     #[error("{path:?} {problem}")]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,
@@ -43,6 +44,7 @@ pub enum Error {
     },
     /// A file could not be read or written.
     #[error("{path:?}: {cause}")]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,

@@ -48,7 +48,7 @@ pub mod unstable {
     pub use crate::keygen::server_key_for;
     pub use crate::lookup::{Cluster, on_cluster, run_task};
     pub use crate::machine::check_memory;
-    pub use crate::preset::{check_strength, engine};
+    pub use crate::preset::{check_strength, engine, find_preset};
     pub use crate::security::describe_security;
     pub use crate::server::evaluator;
 }

@@ -2,8 +2,8 @@
 
 use manyboot_engines::Progress;
 
-use crate::Device;
 use crate::lookup::Cluster;
+use crate::{Device, Error, Preset, Result};
 
 /// Which engine of a server key that has two does the work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,13 +19,20 @@ pub enum EngineChoice {
 }
 
 impl EngineChoice {
-    /// The name of the engine that it forces.
-    pub(crate) fn name(self) -> Option<&'static str> {
-        match self {
-            Self::Auto => None,
-            Self::Sparse => Some("sparse"),
-            Self::Classic => Some("classic"),
-        }
+    /// The number of the engine of `preset` that it forces.
+    pub(crate) fn forced(self, preset: &Preset) -> Result<Option<usize>> {
+        let name = match self {
+            Self::Auto => return Ok(None),
+            Self::Sparse => "sparse",
+            Self::Classic => "classic",
+        };
+        let lacking = || Error::Preset(format!("keys of {} have no {name} engine", preset.name()));
+        preset
+            .engines()
+            .iter()
+            .position(|engine| engine.name() == name)
+            .map(Some)
+            .ok_or_else(lacking)
     }
 }
 
@@ -68,5 +75,13 @@ impl<'a> Options<'a> {
     #[must_use]
     pub fn progress(self, report: &'a (dyn Fn(f64) -> bool + Sync)) -> Self {
         Self { progress: Some(report), ..self }
+    }
+}
+
+impl std::fmt::Debug for Options<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Options");
+        fields.field("compact", &self.compact).field("engine", &self.engine);
+        fields.field("device", &self.device).finish_non_exhaustive()
     }
 }

@@ -1,5 +1,7 @@
 //! Parameter sets, named and custom.
 
+use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use manyboot_engines::statistics::log2_failure;
@@ -12,6 +14,7 @@ use crate::{Error, KeySecurity, Result};
 
 /// The bits of security, and of failure probability, that make a preset secure.
 pub(crate) const SECURE_BITS: f64 = 128.0;
+const MAX_TOML_BYTES: u64 = 1 << 20;
 const CUSTOM: &str = "custom";
 
 /// A checked set of parameters: an engine, a precision, and the sizes of the keys.
@@ -174,6 +177,20 @@ impl Preset {
         });
         sections.collect()
     }
+}
+
+/// The preset of this name, or the custom one in this `.toml` file.
+pub fn find_preset(name: impl AsRef<Path>) -> Result<Preset> {
+    let path = name.as_ref();
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Preset::named(&path.to_string_lossy());
+    }
+    let file = std::fs::File::open(path).map_err(Error::io(path))?;
+    let text = std::io::read_to_string(file.take(MAX_TOML_BYTES)).map_err(Error::io(path))?;
+    if text.len() as u64 == MAX_TOML_BYTES {
+        return Err(Error::file(path, "is larger than 1 MiB"));
+    }
+    Preset::from_toml(&text).map_err(|error| Error::Preset(format!("{path:?}: {error}")))
 }
 
 /// Refuses a weak preset, unless that was allowed.

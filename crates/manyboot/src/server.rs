@@ -8,7 +8,7 @@ use manyboot_engines::Evaluator;
 
 use crate::keygen::Owner;
 use crate::machine::{check_memory, isa};
-use crate::{KeyId, Preset, Result};
+use crate::{KeyId, Options, Preset, Result};
 
 /// The key that applies tables. It holds no secret, and cannot decrypt.
 pub struct ServerKey {
@@ -50,15 +50,14 @@ impl ServerKey {
 
     /// Expands the key now, for the device and the engine of `options`. Otherwise the first lookup
     /// does.
-    pub fn prepare(&self, options: &crate::Options) -> Result<()> {
+    pub fn prepare(&self, options: &Options) -> Result<()> {
         let gpus = options.device.gpus()?;
-        for (index, engine) in self.preset().engines().iter().enumerate() {
-            let by_default = index == 0 || gpus.is_none();
-            if options.engine.name().map_or(by_default, |name| name == engine.name()) {
-                self.prepared(index, gpus)?;
-            }
-        }
-        Ok(())
+        let mut engines = match options.engine.forced(self.preset())? {
+            Some(index) => index..index + 1,
+            None if gpus.is_some() => 0..1,
+            None => 0..self.parts.len(),
+        };
+        engines.try_for_each(|index| self.prepared(index, gpus).map(drop))
     }
 
     pub(crate) fn sections(&self) -> impl Iterator<Item = &Vec<u8>> {

@@ -63,7 +63,7 @@ impl Table {
     /// The outputs in order of input, from the array's least value: one for each value of its range.
     ///
     /// A lookup's result has the range of the table's outputs. If an array was declared from 0 to m
-    /// and lookups have kept it within that, tables for 0 to m go on suiting it as well.
+    /// and has stayed within that, tables for 0 to m go on suiting it as well.
     pub fn new(outputs: impl Into<Vec<i64>>) -> Self {
         let outputs = outputs.into();
         Self::clear(outputs.len(), false, outputs)

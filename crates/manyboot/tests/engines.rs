@@ -54,6 +54,7 @@ fn each_engine_takes_the_results_of_the_other() {
 #[test]
 fn an_engine_that_the_key_lacks_is_refused() {
     let (client, server) = keys("toy");
+    assert!(server.prepare(&Options::new().engine(EngineChoice::Classic)).is_err());
     let (array, options) =
         (client.encrypt(&[1], 0..=1).unwrap(), Options::new().engine(EngineChoice::Classic));
     assert!(

@@ -168,6 +168,11 @@ fn a_client_key_is_private_and_never_overwritten() {
     assert!(refusal(client.encrypt(&[], 0..=1).unwrap().save(&path)).contains("is a client key"));
     assert_eq!(fs::read(&path).unwrap(), before);
 
+    let other = directory.path().join("server");
+    assert!(refusal(client.encrypt(&[], 0..=1).unwrap().save(&other)).contains("is a server key"));
+    assert!(refusal(client.public_key().unwrap().save(&other)).contains("is a server key"));
+    ServerKey::load(&other).unwrap().save(&other).unwrap();
+
     let (damaged, late) = (directory.path().join("damaged"), directory.path().join("late"));
     fs::write(&damaged, &before[3..]).unwrap();
     assert!(refusal(server.save(&damaged)).contains("is a client key"));

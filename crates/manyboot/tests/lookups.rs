@@ -95,7 +95,9 @@ fn tables_from_zero_keep_suiting_results_that_stay_in_range() {
         server.apply(&Table::new(clamp), &client.encrypt(&[0, 5, 15], 0..=15).unwrap()).unwrap();
     assert_eq!(clamped.range(), 3..=6);
     for table in [Table::new(double), Table::new([6, 8, 10, 12])] {
-        assert_eq!(client.decrypt(&server.apply(&table, &clamped).unwrap()).unwrap(), [6, 10, 12]);
+        for array in [&clamped, &clamped.select(0, 0..3).unwrap()] {
+            assert_eq!(client.decrypt(&server.apply(&table, array).unwrap()).unwrap(), [6, 10, 12]);
+        }
     }
     // After -8 to 7, sixteen entries could start at -8 or at 0.
     let relu = Table::new((-8..8).map(|v: i64| v.max(0)).collect::<Vec<_>>());

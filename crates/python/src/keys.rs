@@ -85,9 +85,11 @@ impl PublicKey {
         self.0.key_id().to_string()
     }
 
-    fn encrypt(&self, py: Python, values: Clear, span: Span) -> PyResult<Array> {
+    fn encrypt(&self, py: Python, values: Clear, span: Span, wide: bool) -> PyResult<Array> {
         let key = Arc::clone(&self.0);
-        run(py, move || key.encrypt(&values.values, span.0..=span.1)?.reshape(&values.shape))
+        let encrypt =
+            if wide { manyboot::PublicKey::encrypt_wide } else { manyboot::PublicKey::encrypt };
+        run(py, move || encrypt(&key, &values.values, span.0..=span.1)?.reshape(&values.shape))
             .map(Array::from)
     }
 }

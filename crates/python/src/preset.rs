@@ -12,8 +12,8 @@ pub struct Preset(pub manyboot::Preset);
 #[pymethods]
 impl Preset {
     #[staticmethod]
-    fn named(name: &str) -> PyResult<Self> {
-        manyboot::Preset::named(name).map(Self).map_err(refusal)
+    fn find(name: std::path::PathBuf) -> PyResult<Self> {
+        manyboot::unstable::find_preset(name).map(Self).map_err(refusal)
     }
 
     #[staticmethod]

@@ -74,3 +74,7 @@ impl Bridge {
         Ok(results)
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tfhe-rs.md")]
+struct Manual;

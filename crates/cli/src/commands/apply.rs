@@ -4,12 +4,12 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use manyboot::unstable::on_cluster;
 use manyboot::{ArrayInfo, ServerKey, Table};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Connect;
-use crate::input::read_table;
-use crate::options::{LookupChoice, Threads, describe_engines};
-use crate::output::{note, print_object, rounded};
+use crate::input::{check_spared, read_table};
+use crate::options::{LookupChoice, Threads};
+use crate::output::{describe_engines, note, print_object, rounded};
 use crate::progress::Progress;
 
 /// Look up every encrypted value in a table
@@ -28,8 +28,8 @@ pub struct Args {
     /// The encrypted array
     input: PathBuf,
     /// Where to write the result
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "FILE", required_unless_present = "estimate")]
+    output: Option<PathBuf>,
     /// Write the full form, which allows arithmetic, in place of the compact one
     #[arg(long)]
     full: bool,
@@ -61,7 +61,10 @@ pub fn run(args: Args, connect: Option<Connect>) -> Result<()> {
     };
     let array = ArrayInfo::load(&args.input)?;
     let table = match (&args.table, &args.encrypted_table) {
-        (Some(path), _) => read_table(path, &array.range(), Some(array.len()))?,
+        (Some(path), _) => {
+            args.output.iter().try_for_each(|output| check_spared(path, output))?;
+            read_table(path, &array.range(), Some(array.shape()))?
+        }
         (None, Some(path)) => Table::load(path)?,
         (None, None) => bail!("there is no table: pass --table"),
     };
@@ -73,25 +76,25 @@ pub fn run(args: Args, connect: Option<Connect>) -> Result<()> {
     let options = cluster.as_deref().map_or(options, |cluster| on_cluster(options, cluster));
     let estimate = server.estimate(&[(&table, &array)], &options)?;
     let (engines, device) = (describe_engines(&estimate.engines), &estimate.device);
-    if args.estimate {
+    let Some(output) = args.output.filter(|_| !args.estimate) else {
         let report = json!({
             "lookups": estimate.lookups,
             "batches": estimate.batches,
-            "engines": engines,
+            "engines": Value::from_iter(estimate.engines.clone()),
             "device": device,
             "seconds": estimate.seconds.map(|seconds| rounded(seconds, 2)),
             "memory_bytes": estimate.memory_bytes - estimate.result_bytes,
         });
         return Ok(print_object(&report, true)?);
-    }
+    };
 
     let progress = Progress::new("Looking up");
     let report = |share| progress.report(share);
-    server.apply_file(&table, &args.input, &args.output, &options.progress(&report))?;
+    server.apply_file(&table, &args.input, &output, &options.progress(&report))?;
     drop(progress);
 
     let (count, seconds) = (array.len(), start.elapsed().as_secs_f64());
-    let range = ArrayInfo::load(&args.output)?.range();
+    let range = ArrayInfo::load(&output)?.range();
     let (min, max) = range.into_inner();
     note(format_args!(
         "Looked up {count} values ({engines}) in {seconds:.1} s on {device}. The results range from {min} to {max}."

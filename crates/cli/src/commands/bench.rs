@@ -1,5 +1,5 @@
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::options::{LookupChoice, PresetChoice, Threads};
 use crate::output::{print_object, rounded};
@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<()> {
     let report = json!({
         "preset": preset.name(),
         "device": device,
-        "engines": trial.engines,
+        "engines": Value::from_iter(trial.engines.clone()),
         "count": count,
         "wrong": trial.wrong,
         "ms_per_value": rounded(trial.ms_per_value(), 4),

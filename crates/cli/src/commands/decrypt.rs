@@ -24,10 +24,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let client = ClientKey::load(&args.key)?;
     let (array, batches) = client.decrypt_file(&args.input)?;
-    let Some(path) = &args.output else {
+    let Some(path) = args.output.as_ref().filter(|path| path.as_os_str() != "-") else {
         return write_csv(std::io::stdout().lock(), array.shape(), batches);
     };
-    let mut output = Output::create(path, Overwrite::ExceptSecrets)?;
+    let mut output = Output::create(path, Overwrite::ExceptKeys)?;
     let written = match is_npy(path) {
         true => write_npy(&mut output, array.shape(), batches),
         false => write_csv(&mut output, array.shape(), batches),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use manyboot::unstable::Object;
 
-use crate::input::{Columns, read_numbers};
+use crate::input::{Columns, check_spared, read_numbers};
 use crate::options::Bounds;
 use crate::output::note;
 
@@ -28,18 +28,19 @@ pub struct Args {
     bounds: Bounds,
     /// Allow a range twice as wide, for `apply --negacyclic` only
     #[arg(long)]
-    negacyclic: bool,
+    wide: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
+    check_spared(&args.values, &args.output)?;
     let key = Object::load(&args.key)?;
     let preset = match &key {
         Object::ClientKey(key) => key.preset(),
         Object::PublicKey(key) => key.preset(),
         other => bail!("{:?} is {}, not a client key or a public key", args.key, other.in_words()),
     };
-    let range = args.bounds.range(preset.table_len() << u8::from(args.negacyclic));
-    let encrypt = |values: &[i64]| match (&key, args.negacyclic) {
+    let range = args.bounds.range(preset.table_len() << u8::from(args.wide));
+    let encrypt = |values: &[i64]| match (&key, args.wide) {
         (Object::ClientKey(key), false) => key.encrypt(values, range.clone()),
         (Object::ClientKey(key), true) => key.encrypt_wide(values, range.clone()),
         (Object::PublicKey(key), false) => key.encrypt(values, range.clone()),

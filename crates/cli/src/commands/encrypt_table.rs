@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use manyboot::ClientKey;
 
-use crate::input::read_table;
+use crate::input::{check_spared, read_table};
 use crate::options::Bounds;
 
 /// Encrypt a table, so that the server applies it without learning it
@@ -22,13 +22,19 @@ pub struct Args {
     /// The least output allowed; it is public
     #[arg(long, allow_negative_numbers = true, default_value_t = 0)]
     output_min: i64,
+    /// The greatest output allowed; it is public [default: as far above --output-min as the preset allows]
+    #[arg(long, allow_negative_numbers = true)]
+    output_max: Option<i64>,
 }
 
 pub fn run(args: Args) -> Result<()> {
+    check_spared(&args.table, &args.output)?;
     let client = ClientKey::load(&args.key)?;
     let len = client.preset().table_len();
-    let (inputs, outputs) =
-        (args.bounds.range(len), args.output_min..=args.output_min.saturating_add(len as i64 - 1));
+    let (inputs, outputs) = (
+        args.bounds.range(len),
+        Bounds { min: Some(args.output_min), max: args.output_max }.range(len),
+    );
     let table = read_table(&args.table, &inputs, None)?;
     Ok(client.encrypt_table(&table, inputs, outputs)?.save(&args.output)?)
 }

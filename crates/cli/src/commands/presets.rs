@@ -1,9 +1,9 @@
 use anyhow::Result;
 use manyboot::Preset;
 use manyboot::unstable::describe_security;
+use manyboot::unstable::find_preset;
 use serde_json::{Value, json};
 
-use crate::options::find_preset;
 use crate::output::{megabytes, print, print_table, rounded};
 
 /// List the presets, or show one in full

@@ -37,6 +37,7 @@ impl Csv {
     }
 
     pub fn read(&self, columns: Columns, range: &RangeInclusive<i64>) -> Result<Numbers> {
+        self.check_commas()?;
         match columns {
             Columns::Named(name) => self.read_column(name, range),
             _ => self.read_all(columns == Columns::All, range),
@@ -47,6 +48,45 @@ impl Csv {
     pub fn has_column(&self, name: &str) -> bool {
         let header = self.rows().take(MAX_HEADING_ROWS).take_while(|row| !row.has_data()).last();
         header.is_some_and(|row| row.cells().any(|(_, cell)| cell.eq_ignore_ascii_case(name)))
+    }
+
+    /// Refuses a first row of 0, 1, 2 and so on, with which pandas heads columns that have no names.
+    pub fn check_not_numbered(&self) -> Result<()> {
+        let top: Vec<Row> = self.rows().take(2).collect();
+        if let [first, _] = &top[..]
+            && first.cells().count() > 1
+            && first.is_numbering()
+        {
+            bail!(
+                "line {} could number the columns: delete it or, if it holds values, put a header above it",
+                first.line
+            );
+        }
+        Ok(())
+    }
+
+    /// Refuses what could be two columns, or one that holds `3,0` and `4,0`.
+    fn check_commas(&self) -> Result<()> {
+        let (mut rows, mut header) = (self.rows().peekable(), None);
+        while let Some(row) = rows.next_if(|row| !row.has_data()) {
+            header = Some(row);
+        }
+        let is_decimal = |row: &Row| {
+            row.record.len() == 2
+                && !row.record[1].is_empty()
+                && row.record[1].bytes().all(|digit| digit == b'0')
+        };
+        let two_names = header.as_ref().is_some_and(|row| row.cells().count() > 1);
+        let Some(first) = rows.next().filter(|_| self.separator == b',' && !two_names) else {
+            return Ok(());
+        };
+        let lone_row = header.is_none() && rows.peek().is_none();
+        ensure!(
+            lone_row || !is_decimal(&first) || !rows.all(|row| is_decimal(&row)),
+            "line {}: its commas could be decimal marks: leave out the decimals or, if there are two columns, name both in a header",
+            first.line
+        );
+        Ok(())
     }
 
     fn rows(&self) -> impl Iterator<Item = Row> {

@@ -62,10 +62,7 @@ pub fn filled_columns(header: Option<&Row>, first: &Row, only_row: bool) -> Resu
 
 /// The row among the `top` ones, and the column, of the header cell `name`.
 pub fn find_header(top: &[Row], name: &str, range: &RangeInclusive<i64>) -> Result<(usize, usize)> {
-    let numbered = |index: usize| {
-        let mut cells = top[index].cells().enumerate();
-        index == 0 && cells.all(|(number, (_, cell))| cell == number.to_string())
-    };
+    let numbered = |index: usize| index == 0 && top[index].is_numbering();
     let first_data = top.iter().position(Row::has_data).unwrap_or(top.len());
     // A number is a name only where it cannot be a value: out of range, or in pandas' 0, 1, 2, ...
     let may_head = |&index: &usize| {

@@ -17,6 +17,7 @@ use self::csv::Csv;
 pub use self::table::read_table;
 use crate::output::note;
 
+const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Integers in row-major order.
@@ -50,7 +51,13 @@ pub fn read_numbers(path: &Path, columns: Columns, range: &RangeInclusive<i64>) 
     let read = || match (is_npy(path), columns) {
         (true, Columns::Named(_)) => bail!("a .npy array has no named columns"),
         (true, _) => npy::read(&read_bytes(path)?, range),
-        (false, _) => Csv::new(read_bytes(path)?)?.read(columns, range),
+        (false, _) => {
+            let csv = Csv::new(read_bytes(path)?)?;
+            if columns == Columns::All {
+                csv.check_not_numbered()?;
+            }
+            csv.read(columns, range)
+        }
     };
     let numbers = read().with_context(|| format!("{path:?}"))?;
     if let Some(line) = numbers.empty_line {
@@ -60,6 +67,13 @@ pub fn read_numbers(path: &Path, columns: Columns, range: &RangeInclusive<i64>) 
         ));
     }
     Ok(numbers)
+}
+
+/// Refuses an `output` that would replace the clear `input`.
+pub fn check_spared(input: &Path, output: &Path) -> Result<()> {
+    let same = input.canonicalize().is_ok_and(|input| output.canonicalize().ok() == Some(input));
+    ensure!(!same, "{output:?} is also an input, which would be lost: name another output");
+    Ok(())
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
@@ -82,7 +96,9 @@ fn room_for(count: usize) -> Result<Vec<i64>> {
 fn check_range(value: i128, range: &RangeInclusive<i64>) -> Result<i64> {
     let within = i64::try_from(value).ok().filter(|value| range.contains(value));
     within.with_context(|| {
-        format!("the value {value} is outside the range {} to {}", range.start(), range.end())
+        let (min, max) = (range.start(), range.end());
+        let hint = if *range == ANY { "" } else { ": declare the range with --min and --max" };
+        format!("the value {value} is outside the range {min} to {max}{hint}")
     })
 }
 

@@ -33,6 +33,11 @@ impl Row {
         self.cells().any(|(_, cell)| is_data(cell))
     }
 
+    /// Whether its cells are 0, 1, 2 and so on.
+    pub fn is_numbering(&self) -> bool {
+        self.cells().enumerate().all(|(number, (_, cell))| cell == number.to_string())
+    }
+
     pub fn listed(&self) -> String {
         self.cells().take(20).map(|(_, cell)| quoted(cell)).collect::<Vec<_>>().join(", ")
     }

@@ -6,24 +6,26 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use manyboot::Table;
 
-use super::{Columns, Csv, Numbers, is_npy, npy, read_bytes};
+use super::{ANY, Columns, Csv, Numbers, is_npy, npy, read_bytes};
 
-const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
-
-/// Reads a table for `inputs`, and for so many `values` if that is known.
+/// Reads a table for `inputs`, and for an `array` of this shape if that is known.
 pub fn read_table(
     path: &Path,
     inputs: &RangeInclusive<i64>,
-    values: Option<usize>,
+    array: Option<&[usize]>,
 ) -> Result<Table> {
     let span = i128::from(*inputs.end()) - i128::from(*inputs.start()) + 1;
     let read = || {
+        ensure!(
+            manyboot::inspect(path).is_err(),
+            "it is no clear table: an encrypted one goes with --encrypted-table"
+        );
         if is_npy(path) {
-            return by_shape(npy::read(&read_bytes(path)?, &ANY)?, span, values);
+            return by_shape(npy::read(&read_bytes(path)?, &ANY)?, span, array);
         }
         let csv = Csv::new(read_bytes(path)?)?;
         if !csv.has_column("input") {
-            return by_shape(csv.read(Columns::All, &ANY)?, span, values);
+            return by_shape(csv.read(Columns::All, &ANY)?, span, array);
         }
         let column = |name| csv.read(Columns::Named(name), &ANY).map(|numbers| numbers.values);
         let mut pairs: Vec<_> = column("input")?.into_iter().zip(column("output")?).collect();
@@ -35,10 +37,17 @@ pub fn read_table(
 
 /// For inputs that `span` so many values.
 fn by_shape(
-    Numbers { shape, values: cells, header, .. }: Numbers,
+    Numbers { shape, values: cells, .. }: Numbers,
     span: i128,
-    values: Option<usize>,
+    array: Option<&[usize]>,
 ) -> Result<Table> {
+    let values = array.map(|array| array.iter().product::<usize>());
+    let long_axes = |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&len| len != 1));
+    let tables = long_axes(&shape[..shape.len().saturating_sub(1)]);
+    ensure!(
+        tables.len() <= 1 || array.is_some_and(|array| long_axes(array) == tables),
+        "its shape {shape:?} does not fit the array's: give one row for each value, in row-major order"
+    );
     let columns = shape.last().copied().unwrap_or(1);
     let one_for_each =
         span == columns as i128 && values.is_none_or(|count| count * columns == cells.len());
@@ -56,14 +65,7 @@ fn by_shape(
             "its two columns could be read in two ways: {hint}, and for a table for each value, give \
              a .npy array of shape (values, 1, 2)"
         ),
-        (table, false) => {
-            let decimal = header.len() < 2 && pairs.iter().all(|pair| pair.1 == 0);
-            ensure!(
-                !decimal,
-                "its commas could be decimal marks: leave out the decimals or, {hint}"
-            );
-            table.context(format!("it has two columns ({hint})"))
-        }
+        (table, false) => table.context(format!("it has two columns ({hint})")),
     }
 }
 

@@ -70,7 +70,7 @@ impl Block {
             Error::Device(format!(
                 "an accumulator of {polys} polynomials does not fit this card: it takes {threads} \
                 threads and {} KiB of shared memory, where a block has {} and {} KiB. Use fewer \
-                bodies (r), another tiling, a larger card or --device cpu",
+                bodies (r), another tiling, a larger card or the device cpu",
                 shared.div_ceil(1024),
                 Limits::THREADS_PER_BLOCK,
                 limits.shared_per_block / 1024

@@ -69,7 +69,7 @@ impl Card {
         if limits.arch < MIN_ARCH {
             return Err(Error::Device(format!(
                 "the {name} is sm_{}, and the kernels need sm_{MIN_ARCH} or later: hide it with \
-                CUDA_VISIBLE_DEVICES, or use --device cpu",
+                CUDA_VISIBLE_DEVICES, or use the device cpu",
                 limits.arch
             )));
         }
@@ -104,7 +104,7 @@ impl Card {
                 let (free, total) = result::mem_get_info().doing("allocating memory")?;
                 Err(Error::Device(format!(
                     "the {} has too little memory: {} MiB more are needed, and {} of its {} MiB \
-                    are free. Stop other programs on it, or use a larger card or --device cpu",
+                    are free. Stop other programs on it, or use a larger card or the device cpu",
                     self.name(),
                     bytes.div_ceil(1 << 20),
                     free >> 20,

@@ -22,7 +22,7 @@ const OPTIONS: [&str; 4] =
     ["--std=c++17", "--device-int128", "--device-as-default-execution-space", "--ptxas-options=-v"];
 
 const REMEDY: &str = "run `pip install nvidia-cuda-nvrtc-cu12`, and outside Python set \
-    MANYBOOT_NVRTC to the directory of its libnvrtc.so.12, or use --device cpu";
+    MANYBOOT_NVRTC to the directory of its libnvrtc.so.12, or use the device cpu";
 
 static DIRECTORIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -124,7 +124,7 @@ impl Compiler {
             let (major, minor) = self.version();
             return Err(Error::Device(format!(
                 "NVRTC {major}.{minor} could not compile a kernel for sm_{arch}: set {VARIABLE} to \
-                a release that knows this card, or use --device cpu\n{log}"
+                a release that knows this card, or use the device cpu\n{log}"
             )));
         };
         let compiled = Arc::new(Compiled { image, resources: Resources::parse(&log) });

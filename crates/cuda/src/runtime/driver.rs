@@ -16,7 +16,7 @@ const SYMBOLS: &str = "cuInit cuDriverGetVersion cuGetErrorString cuDeviceGetCou
     cuMemsetD8Async cuStreamCreate cuStreamSynchronize cuStreamDestroy_v2 cuModuleLoadData \
     cuModuleGetFunction cuModuleUnload cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel";
 
-const REMEDY: &str = "install NVIDIA's driver, release 525 or later, or use --device cpu";
+const REMEDY: &str = "install NVIDIA's driver, release 525 or later, or use the device cpu";
 
 /// The process that started the driver.
 static OWNER: OnceLock<u32> = OnceLock::new();
@@ -38,7 +38,7 @@ pub fn start() -> Result<(i32, usize)> {
     let count = match result::init().and_then(|()| result::device::get_count()) {
         Ok(0) | Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => {
             let complaint = "the CUDA driver sees no GPU: check nvidia-smi and \
-                CUDA_VISIBLE_DEVICES, or use --device cpu";
+                CUDA_VISIBLE_DEVICES, or use the device cpu";
             return Err(Error::Device(complaint.to_owned()));
         }
         Err(error) => return missing(&format!("the CUDA driver did not start ({})", words(error))),
@@ -83,7 +83,7 @@ impl<T> Doing<T> for std::result::Result<T, DriverError> {
                 _ => "check the card with nvidia-smi and `manyboot gpu check`",
             };
             let cause = words(error);
-            Error::Device(format!("CUDA failed {what} ({cause}): {remedy}, or use --device cpu"))
+            Error::Device(format!("CUDA failed {what} ({cause}): {remedy}, or use the device cpu"))
         })
     }
 }

@@ -114,7 +114,7 @@ impl Stream {
         if limits.resident_blocks(shape.threads(), shape.shared, 1) == 0 {
             return Err(Error::Device(format!(
                 "the kernel {name} needs {} threads and {} bytes of shared memory a block, and the \
-                {} allows 1024 and {}: use a larger card or --device cpu",
+                {} allows 1024 and {}: use a larger card or the device cpu",
                 shape.threads(),
                 shape.shared,
                 self.card.name(),

@@ -92,7 +92,7 @@ impl Plan {
         if params.packing.selection.is_some() {
             return Err(Error::Device(
                 "sparse packing has no GPU kernel: make keys without packing.selection, or use \
-                --device cpu"
+                the device cpu"
                     .to_owned(),
             ));
         }
@@ -132,7 +132,7 @@ impl Plan {
             let [keys, lane] = [keys, lane].map(|bytes| bytes.div_ceil(1 << 20));
             return Err(Error::Device(format!(
                 "the {name} has {} MiB of memory, and this key needs {keys} MiB and {lane} MiB for \
-                each of {lanes} batches: use a -compact preset, a larger card or --device cpu",
+                each of {lanes} batches: use a -compact preset, a larger card or the device cpu",
                 limits.memory >> 20
             )));
         }
@@ -140,7 +140,7 @@ impl Plan {
             None => Ok(()),
             Some(Program { shared, .. }) => Err(Error::Device(format!(
                 "the {name} gives a block {} bytes of shared memory, and this key's transforms \
-                need {shared}: use smaller degrees or taps, a larger card or --device cpu",
+                need {shared}: use smaller degrees or taps, a larger card or the device cpu",
                 limits.shared_per_block
             ))),
         }

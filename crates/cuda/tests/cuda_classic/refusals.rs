@@ -50,7 +50,7 @@ fn what_does_not_fit_is_named() {
     let large = complaint(upload(short(paper("m2-r2")), harness::SMALL));
     assert!(large.contains("3 polynomials does not fit") && large.contains("31 KiB"), "{large}");
     let memory = complaint(upload(paper("m3"), harness::SMALL));
-    assert!(memory.contains("too little memory") && memory.contains("--device cpu"), "{memory}");
+    assert!(memory.contains("too little memory") && memory.contains("the device cpu"), "{memory}");
 
     let params = Params::new(paper("g4")).unwrap();
     for tiling in ["4x4-int64", "8x8-double", "0x0-int64", "64x1-int64", "4x16-complex"] {

@@ -52,7 +52,7 @@ pub struct ArrayWriter(Writer<Output>);
 
 impl ArrayWriter {
     pub fn create(path: &Path, info: &ArrayInfo) -> Result<Self> {
-        Writer::to_file(Output::create(path, Overwrite::ExceptSecrets)?, &header(info)).map(Self)
+        Writer::to_file(Output::create(path, Overwrite::ExceptKeys)?, &header(info)).map(Self)
     }
 
     pub fn write(&mut self, batch: &Batch) -> Result<()> {

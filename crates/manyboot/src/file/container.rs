@@ -180,13 +180,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Whether a file calls itself a client key. The header is searched, not parsed, so that a key of
+/// Whether a file calls itself of this `kind`. The header is searched, not parsed, so that a key of
 /// another version, or a damaged one, is still known for what it is.
-pub fn holds_secret(path: &Path) -> Result<bool> {
+pub fn claims_to_be(kind: &Kind, path: &Path) -> Result<bool> {
     let mut head = Zeroizing::new(Vec::with_capacity(2 * MAX_HEADER_LEN as usize));
     let file = File::open(path).map_err(Error::io(path))?;
     file.take(MAX_HEADER_LEN).read_to_end(&mut head).map_err(Error::io(path))?;
-    let mark = format!("\"{}\"", Kind::ClientKey.name());
+    let mark = format!("\"{}\"", kind.name());
     Ok(head.windows(mark.len()).any(|bytes| bytes == mark.as_bytes()))
 }
 

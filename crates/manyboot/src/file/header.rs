@@ -1,7 +1,6 @@
 //! What a file says that it holds, and the sections that follow from that.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 
 use manyboot_lattice::PublicEncryptor;
 use serde::de::DeserializeOwned;
@@ -12,47 +11,9 @@ use crate::error::one_line;
 use crate::keygen::Owner;
 use crate::preset::engine;
 use crate::table::EncryptedFacts;
-use crate::{ArrayInfo, Form, KeyId, Preset};
+use crate::{Form, Preset};
 
 pub const VERSION: u32 = 1;
-
-/// What [`crate::inspect`] finds.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FileInfo {
-    /// The version of the file format.
-    pub version: u32,
-    /// The size of the file.
-    pub bytes: u64,
-    /// The preset of its keys.
-    pub preset: Preset,
-    /// The name of its keys.
-    pub key_id: KeyId,
-    /// What it holds.
-    pub contents: Contents,
-}
-
-/// The kinds of file.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Contents {
-    /// A [`crate::ClientKey`].
-    ClientKey,
-    /// A [`crate::PublicKey`].
-    PublicKey,
-    /// A [`crate::ServerKey`].
-    ServerKey,
-    /// An [`crate::EncryptedArray`].
-    Array(ArrayInfo),
-    /// An encrypted [`crate::Table`].
-    #[non_exhaustive]
-    Table {
-        /// The range that it is for.
-        inputs: RangeInclusive<i64>,
-        /// The range of its results.
-        outputs: RangeInclusive<i64>,
-    },
-}
 
 pub struct Header {
     pub owner: Owner,
@@ -106,27 +67,6 @@ impl Header {
                 let len = engine(preset).encrypted_table_len().unwrap_or(0);
                 vec![named("tables", facts.per_value.unwrap_or(1) * len)]
             }
-        }
-    }
-
-    pub fn describe(&self, bytes: u64) -> FileInfo {
-        let contents = match &self.kind {
-            Kind::ClientKey => Contents::ClientKey,
-            Kind::PublicKey => Contents::PublicKey,
-            Kind::ServerKey => Contents::ServerKey,
-            Kind::Array(facts) => {
-                Contents::Array(ArrayInfo { owner: self.owner.clone(), facts: facts.clone() })
-            }
-            Kind::Table(facts) => {
-                Contents::Table { inputs: facts.inputs.range(), outputs: facts.outputs.range() }
-            }
-        };
-        FileInfo {
-            version: VERSION,
-            bytes,
-            preset: self.owner.preset.clone(),
-            key_id: self.owner.id,
-            contents,
         }
     }
 

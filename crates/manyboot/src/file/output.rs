@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use tempfile::TempPath;
 
-use super::container::holds_secret;
+use super::container::claims_to_be;
+use super::header::Kind;
 use crate::machine::system_rng;
 use crate::{Error, Result};
 
@@ -15,7 +16,9 @@ use crate::{Error, Result};
 pub enum Overwrite {
     /// None.
     Nothing,
-    /// Any but a client key, whose loss could not be made good.
+    /// Any but a client key or a server key, whose loss could not be made good.
+    ExceptKeys,
+    /// Any but a client key.
     ExceptSecrets,
     /// Any.
     Anything,
@@ -27,8 +30,11 @@ impl Overwrite {
         let problem = match self {
             _ if !existing.is_file() => "is not a regular file, so it cannot be replaced",
             Self::Nothing => "already exists, and is not overwritten unasked",
-            Self::ExceptSecrets if holds_secret(path)? => {
+            Self::ExceptKeys | Self::ExceptSecrets if claims_to_be(&Kind::ClientKey, path)? => {
                 "is a client key, and is not overwritten unasked"
+            }
+            Self::ExceptKeys if claims_to_be(&Kind::ServerKey, path)? => {
+                "is a server key, which only another may replace"
             }
             _ => return Ok(()),
         };

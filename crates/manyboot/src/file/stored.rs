@@ -17,7 +17,7 @@ pub(super) trait Stored: Sized {
     fn read(reader: Reader) -> Result<Self>;
 
     fn create(path: &Path) -> Result<Output> {
-        Output::create(path, Overwrite::ExceptSecrets)
+        Output::create(path, Overwrite::ExceptKeys)
     }
 
     /// Writes the whole file, which is then ready to commit.
@@ -58,10 +58,10 @@ macro_rules! saving {
 
 saving! {
     ClientKey: "Writes a file that only its owner can read. An existing file is never overwritten.";
-    PublicKey: "Writes the key. It replaces any file but a client key.";
+    PublicKey: "Writes the key. It replaces any file but a client or server key.";
     ServerKey: "Writes the key. It replaces any file but a client key.";
-    EncryptedArray: "Writes the array in its present form. It replaces any file but a client key.";
-    Table: "Writes an [encrypted](ClientKey::encrypt_table) table. It replaces any file but a client key.";
+    EncryptedArray: "Writes the array in its present form. It replaces any file but a client or server key.";
+    Table: "Writes an [encrypted](ClientKey::encrypt_table) table. It replaces any file but a client or server key.";
 }
 
 /// Whatever a file holds.

@@ -65,13 +65,15 @@ pub fn combine(
     let bounds =
         rows.into_par_iter().enumerate().map_init(Vec::new, value).collect::<Result<Vec<_>>>()?;
 
+    let range =
+        Span::covering(bounds.iter().flat_map(|bounds| [bounds.range.min, bounds.range.max]));
+    let first = &operands[0].facts;
+    let agree = operands.iter().all(|operand| operand.facts.from_zero == first.from_zero);
     let facts = Facts {
         shape,
         form: Form::Full,
-        range: Span::covering(
-            bounds.iter().flat_map(|bounds| [bounds.range.min, bounds.range.max]),
-        ),
-        from_zero: None,
+        range,
+        from_zero: first.passed_on(range).filter(|_| agree),
         noise: bounds.iter().map(Bounds::noise).fold(0.0, f64::max),
         direct: false,
     };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use manyboot_engines::Layout;
 
-use crate::encoding::{Span, encode};
+use crate::encoding::{NARROW, Span, encode};
 use crate::preset::engine;
 use crate::table::{Clear, Encrypted};
 use crate::{Error, Result};
@@ -58,7 +58,7 @@ impl<'a> Fitted<'a> {
         layout: &Layout,
     ) -> Result<Self> {
         let widest = if table.negacyclic { layout.plaintext_modulus } else { layout.table_len };
-        inputs.check_len("the array's range", widest).map_err(Error::Range)?;
+        inputs.check_len("the array's range", widest, NARROW).map_err(Error::Range)?;
         let start = match table.start {
             Some(start) => start,
             None if table.len == inputs.len() => inputs.min,
@@ -79,7 +79,11 @@ impl<'a> Fitted<'a> {
         let fitted = Self { table, inputs, skip: inputs.min.abs_diff(start) as usize };
         fitted
             .output_range()
-            .check_len("the range of the table's outputs", widest)
+            .check_len(
+                "the range of the table's outputs",
+                widest,
+                "split the table, or take a larger preset",
+            )
             .map_err(Error::Table)?;
         (0..table.count()).try_for_each(|value| fitted.check_negacyclic(value, layout))?;
         Ok(fitted)

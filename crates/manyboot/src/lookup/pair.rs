@@ -16,7 +16,7 @@ impl ServerKey {
         let (a, b, widest) = (x.facts.range, y.facts.range, self.preset().table_len());
         if a.len().saturating_mul(b.len()) > widest {
             return Err(Error::Range(format!(
-                "the ranges {a} and {b} make {} times {} pairs, but the most allowed is {widest}",
+                "the ranges {a} and {b} make {} times {} pairs, but the most allowed is {widest}: narrow them, look up their difference, or take a larger preset",
                 a.len(),
                 b.len()
             )));

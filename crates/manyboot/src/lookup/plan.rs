@@ -90,8 +90,7 @@ pub fn plan<'a>(
             }
         };
         array.check_noise()?;
-        let from_zero =
-            facts.from_zero.filter(|&len| range.min >= 0 && (range.max as u64) < len as u64);
+        let from_zero = facts.passed_on(range);
         let shape = facts.shape.clone();
         let facts = Facts { shape, form: Form::Full, range, from_zero, noise: 1.0, direct: true };
         results.push(ArrayInfo { owner: array.owner.clone(), facts });

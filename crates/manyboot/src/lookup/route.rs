@@ -16,7 +16,7 @@ pub fn route(
     on_cpu: bool,
 ) -> Result<Vec<usize>> {
     let (preset, engines) = (server.preset(), server.preset().engines());
-    let Some(forced) = choice.name() else {
+    let Some(forced) = choice.forced(preset)? else {
         let cost = if bins.len() > 1 || server.is_prepared(0) { 1.0 } else { COLD_START };
         let small = |bin: &Bin| match engines {
             [main, small] if on_cpu && rotations[bin.0[0].rotation].obstacle().is_none() => {
@@ -26,14 +26,10 @@ pub fn route(
         };
         return Ok(bins.iter().map(|bin| small(bin).into()).collect());
     };
-    let engine = engines.iter().position(|engine| engine.name() == forced);
-    match (engine, rotations.iter().find_map(Rotation::obstacle)) {
-        (None, _) => {
-            Err(Error::Preset(format!("keys of {} have no {forced} engine", preset.name())))
+    match rotations.iter().find_map(Rotation::obstacle) {
+        Some(what) if forced > 0 => {
+            Err(Error::Array(format!("the {} engine cannot take {what}", engines[forced].name())))
         }
-        (Some(1..), Some(what)) => {
-            Err(Error::Array(format!("the {forced} engine cannot take {what}")))
-        }
-        (Some(engine), _) => Ok(vec![engine; bins.len()]),
+        _ => Ok(vec![forced; bins.len()]),
     }
 }

@@ -1,11 +1,12 @@
 use anyhow::{Result, ensure};
 use manyboot::Preset;
+use manyboot::unstable::find_preset;
 use manyboot_cuda::Gpus;
 
 use super::subject::Subject;
 use super::trial::{Timed, Trial};
 use super::{Timing, compare};
-use crate::options::find_preset;
+
 use crate::output::print;
 use crate::progress::Progress;
 
@@ -34,7 +35,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let presets = match &args.preset[..] {
         [] => shipped()?,
-        names => names.iter().map(|name| find_preset(name)).collect::<Result<_>>()?,
+        names => names.iter().map(find_preset).collect::<Result<_, _>>()?,
     };
     let subjects = presets.iter().map(Subject::all).collect::<Result<Vec<_>>>()?;
     let (gpus, mut failures) = (args.timing.start()?, 0);

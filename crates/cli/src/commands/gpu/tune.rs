@@ -1,11 +1,12 @@
 use anyhow::{Context, Result, bail};
+use manyboot::unstable::find_preset;
 use manyboot_cuda::classic::{Bootstrapper, Plan, TILING_VARIABLE};
 use manyboot_engines::classic::{Literal, Params, Product};
 
 use super::Timing;
 use super::subject::Subject;
 use super::trial::Trial;
-use crate::options::find_preset;
+
 use crate::output::print;
 
 /// Time each tiling of the classic engine's megakernel, and each size of a common mask
