@@ -72,7 +72,9 @@ class PublicKey(Keyed[_native.PublicKey], wraps=_native.PublicKey):
     __slots__ = ()
     _made_by = "ClientKey.public_key"
 
-    def encrypt(self, values: ArrayLike, *, min: int = 0, max: int | None = None, wide: bool = False) -> EncryptedArray:
+    def encrypt(
+        self, values: ArrayLike, *, min: int = 0, max: int | None = None, wide: bool = False
+    ) -> EncryptedArray:
         """Encrypts whole numbers from `min` to `max`, as `ClientKey.encrypt` does."""
         array, ends = _within(values, min, max, self.preset.table_len * (2 if wide else 1))
         return EncryptedArray._wrap(self._inner.encrypt(array, ends, bool(wide)))
