@@ -54,10 +54,12 @@ fn lanes_and_cards_give_the_same_words_for_a_short_batch() {
     let (inputs, points, (full, tables, _)) =
         (rig.encrypt(&values), rig.encode(&table), rig.problem());
     lookup(&*rig.gpu, &full, &tables);
-    let together = std::sync::Barrier::new(3);
+    // Packing takes a lane of its own, on whichever card is then the least busy.
+    let gpu = rig.gpu.amortized().unwrap();
+    let (packed, together) = (gpu.pack(&inputs).unwrap(), std::sync::Barrier::new(3));
     let run = || {
         let meet = |done: f64| done < 1.0 || (together.wait(), true).1;
-        let results = rig.gpu.lookup(&inputs, Tables::Clear(&points), &[0], &meet).unwrap();
+        let results = gpu.bootstrap(&packed, Tables::Clear(&points), &[0], &meet).unwrap();
         (results, harness::launches(harness::A100) > 0)
     };
     let runs = std::thread::scope(|s| [(); 3].map(|()| s.spawn(run)).map(|t| t.join().unwrap()));
