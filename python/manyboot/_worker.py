@@ -41,6 +41,16 @@ class State:
         self.pool = _native.Pool(threads)
         self.keys: dict[str, Key] = {}
 
+    def run(self, key_id: str, key: Key, task: bytes) -> bytes:
+        """If memory is short, the other keys make way. They are sent again when they are needed."""
+        try:
+            return key.run(task, self.pool)
+        except Error as error:
+            if "memory" not in str(error) or len(self.keys) == 1:
+                raise
+        self.keys = {key_id: key}
+        return key.run(task, self.pool)
+
 
 _STATES: weakref.WeakKeyDictionary[Any, State] = weakref.WeakKeyDictionary()
 
@@ -61,7 +71,7 @@ def run(version: str, *arguments: Any) -> bytes | str:
     if state is None or (key := state.keys.get(key_id)) is None:
         return address
     try:
-        return key.run(task, state.pool)
+        return state.run(key_id, key, task)
     except Error as error:
         raise Error(f"on the worker {address}: {error}") from None
 

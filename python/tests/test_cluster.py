@@ -205,3 +205,17 @@ def test_idle_keys_make_room(monkeypatch):
     monkeypatch.setattr(_worker, "IDLE", -1)
     _worker.keep("d", b"", worker)
     assert [name for name in "abcd" if _worker.holds(name, worker)] == ["c", "d"]
+
+
+def test_other_keys_make_way_when_memory_is_short():
+    state = _worker.State(1)
+
+    class Large:
+        def run(self, task, pool):
+            if len(state.keys) > 1:
+                raise mb.Error("too little memory")
+            return task
+
+    state.keys = {"old": Large(), "new": Large()}
+    assert state.run("new", state.keys["new"], b"done") == b"done"
+    assert list(state.keys) == ["new"]

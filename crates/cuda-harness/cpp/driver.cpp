@@ -141,6 +141,9 @@ Status cuDevicePrimaryCtxRetain(const Card** context, int device) {
     return *context = CARDS + device, SUCCESS;
 }
 Status cuDevicePrimaryCtxRelease_v2(int) { return SUCCESS; }
+Status cuCtxGetCurrent(const Card** context) {
+    return *context = card < 0 ? nullptr : CARDS + card, SUCCESS;
+}
 Status cuCtxSetCurrent(const Card* context) {
     return card = context ? context - CARDS : -1, SUCCESS;
 }

@@ -1,14 +1,14 @@
 //! The key that applies tables, and its expansion on each device.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use manyboot_cuda::Gpus;
 use manyboot_engines::Evaluator;
 
 use crate::keygen::Owner;
 use crate::machine::{check_memory, isa};
-use crate::{KeyId, Options, Preset, Result};
+use crate::{Error, KeyId, Options, Preset, Result};
 
 /// The key that applies tables. It holds no secret, and cannot decrypt.
 pub struct ServerKey {
@@ -23,6 +23,7 @@ struct Part {
     sections: Arc<Vec<Vec<u8>>>,
     on_cpu: OnceLock<Box<dyn Evaluator>>,
     on_gpus: OnceLock<Box<dyn Evaluator>>,
+    uploading: Mutex<()>,
     prepared: AtomicBool,
 }
 
@@ -33,6 +34,7 @@ impl ServerKey {
             sections: Arc::new(sections.by_ref().take(engine.sections().len()).collect()),
             on_cpu: OnceLock::new(),
             on_gpus: OnceLock::new(),
+            uploading: Mutex::new(()),
             prepared: AtomicBool::new(false),
         });
         Self { parts: parts.collect(), owner, pace: 1f64.to_bits().into() }
@@ -93,14 +95,30 @@ impl ServerKey {
             return Ok(&**evaluator);
         }
         let ((expanded, batch), sections) = (engine.memory(), Arc::clone(&part.sections));
-        check_memory(expanded + if gpus.is_some() { 0 } else { batch })?;
-        // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
-        let evaluator = match gpus {
-            Some(gpus) => self.preset().definition().on_gpus(engine.name(), gpus, sections)?,
-            None => engine.evaluator(isa()?, sections),
+        let Some(gpus) = gpus else {
+            check_memory(expanded + batch)?;
+            // Not inside the cell's lock: a rayon thread that waits may take up a task that needs it too.
+            let evaluator = engine.evaluator(isa()?, sections);
+            return Ok(&**cell.get_or_init(|| evaluator));
         };
+        // A card may have no room for a second copy, so here the other callers do wait.
+        let _turn = part.uploading.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(evaluator) = cell.get() {
+            return Ok(&**evaluator);
+        }
+        check_memory(expanded)?;
+        let evaluator =
+            apart(|| self.preset().definition().on_gpus(engine.name(), gpus, sections))?;
         Ok(&**cell.get_or_init(|| evaluator))
     }
+}
+
+/// Runs `work` on a pool of its own, while this thread takes up no other task of its pool.
+fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads());
+    let pool = pool.build().map_err(Error::machine)?;
+    let outcome = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// The key of the main engine, ready for lookups on the processor.

@@ -125,12 +125,25 @@ impl Card {
         unsafe { result::ctx::set_current(self.0.handle) }.doing("choosing a card")
     }
 
+    /// The bytes of its memory that are free now.
+    pub fn free_memory(&self) -> Result<usize> {
+        self.enter()?;
+        Ok(result::mem_get_info().doing("reading the free memory")?.0)
+    }
+
     /// Frees something that queued work may still use. A fault here has been reported elsewhere.
+    ///
+    /// Any thread may drop a key, and it may be using another card through another library.
     pub(super) fn release(&self, free: impl FnOnce() -> std::result::Result<(), DriverError>) {
+        let Ok(Ok(before)) = driver::check_process().map(|()| result::ctx::get_current()) else {
+            return;
+        };
         if self.enter().is_ok() {
             let _ = result::ctx::synchronize();
             let _ = free();
         }
+        // SAFETY: it was this thread's context a moment ago, or none.
+        let _ = unsafe { result::ctx::set_current(before.unwrap_or(std::ptr::null_mut())) };
     }
 }
 

@@ -14,7 +14,8 @@ const SYMBOLS: &str = "cuInit cuDriverGetVersion cuGetErrorString cuDeviceGetCou
     cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent cuCtxSynchronize cuMemGetInfo_v2 cuMemAlloc_v2 \
     cuMemFree_v2 cuMemHostAlloc cuMemFreeHost cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 \
     cuMemsetD8Async cuStreamCreate cuStreamSynchronize cuStreamDestroy_v2 cuModuleLoadData \
-    cuModuleGetFunction cuModuleUnload cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel";
+    cuModuleGetFunction cuModuleUnload cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel \
+    cuCtxGetCurrent";
 
 const REMEDY: &str = "install NVIDIA's driver, release 525 or later, or use the device cpu";
 
@@ -80,6 +81,10 @@ impl<T> Doing<T> for std::result::Result<T, DriverError> {
         self.map_err(|error| {
             let remedy = match error.0 {
                 CUresult::CUDA_ERROR_OUT_OF_MEMORY => "free the card's memory",
+                // A fault in a kernel spoils the context for good.
+                error if matches!(error as u32, 700 | 714..=719) => {
+                    "restart this process, and run `manyboot gpu check`"
+                }
                 _ => "check the card with nvidia-smi and `manyboot gpu check`",
             };
             let cause = words(error);

@@ -128,12 +128,13 @@ impl Plan {
     /// Refuses a card that cannot hold the blocks, or the keys and so many `lanes`.
     pub(super) fn check(&self, card: &Card, lanes: usize) -> Result<()> {
         let (limits, name, (keys, lane)) = (card.limits(), card.name(), self.memory());
-        if keys + lanes * lane > limits.memory {
+        let free = card.free_memory()?;
+        if keys + lanes * lane > free {
             let [keys, lane] = [keys, lane].map(|bytes| bytes.div_ceil(1 << 20));
             return Err(Error::Device(format!(
-                "the {name} has {} MiB of memory, and this key needs {keys} MiB and {lane} MiB for \
+                "the {name} has {} MiB of memory free, and this key needs {keys} MiB and {lane} MiB for \
                 each of {lanes} batches: use a -compact preset, a larger card or the device cpu",
-                limits.memory >> 20
+                free >> 20
             )));
         }
         match self.programs().find(|p| limits.resident_blocks(p.threads, p.shared, 1) == 0) {

@@ -40,7 +40,7 @@ fn what_a_card_cannot_run_is_named_with_its_remedy() {
     };
     let small = refusal(preset("lut4"), harness::SMALL);
     assert!(
-        small.contains("has 16 MiB of memory, and this key needs 1937 MiB and 119 MiB"),
+        small.contains("has 16 MiB of memory free, and this key needs 1937 MiB and 119 MiB"),
         "{small}"
     );
     assert!(small.contains("-compact"), "{small}");
