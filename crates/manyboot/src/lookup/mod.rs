@@ -11,6 +11,7 @@ mod plan;
 mod route;
 mod run;
 mod schedule;
+mod tally;
 mod task;
 
 use std::borrow::Cow;

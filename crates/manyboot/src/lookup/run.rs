@@ -1,19 +1,18 @@
 //! Running checked lookups, batch by batch.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use manyboot_cuda::Gpus;
 use manyboot_engines::Layout;
 use manyboot_lattice::LweBatch;
 
-use super::cluster;
+use super::cluster::Parcel;
 use super::pipeline::{in_groups, overlapped};
 use super::plan::{Rotation, Served, plan};
 use super::route::route;
 use super::schedule::{Bin, schedule};
+use super::tally::Tally;
 use super::task::Task;
 use crate::batch::Batch;
 use crate::machine::check_memory;
@@ -81,21 +80,8 @@ impl<'a> Lookup<'a> {
         mut source: impl FnMut(usize, usize) -> Result<Cow<'a, Batch>>,
         mut sink: impl FnMut(usize, Batch) -> Result<()>,
     ) -> Result<()> {
-        let (server, layout, ended) = (self.server, &self.layout, AtomicBool::new(false));
-        let (done, total) = (Mutex::new(0.0), self.bins.len() as f64);
-        // Turns the progress of one batch into that of the whole.
-        let reporter = || {
-            let (done, ended, reported) = (&done, &ended, Mutex::new(0.0f64));
-            move |share: f64| {
-                let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
-                let mut reported = reported.lock().unwrap_or_else(PoisonError::into_inner);
-                *done += (share - *reported).max(0.0);
-                *reported = reported.max(share);
-                let report = self.options.progress;
-                !ended.load(Ordering::Relaxed)
-                    && report.is_none_or(|report| report((*done / total).min(1.0)))
-            }
-        };
+        let (server, layout) = (self.server, &self.layout);
+        let tally = Tally::new(self.options.progress, self.bins.len());
         let mut unfinished = vec![Vec::new(); self.results.len()];
         let deliver = |(index, results): (usize, Vec<LweBatch>)| {
             self.deliver(&self.bins[index], results, &mut unfinished, &mut sink)
@@ -108,25 +94,22 @@ impl<'a> Lookup<'a> {
         if let Some(cluster) = self.options.cluster {
             let tasks = tasks.map(|task: Result<_>| {
                 let (index, task) = task?;
-                Ok((
-                    index,
-                    cluster::Parcel::new(server, task, self.engines[index], self.options.device)?,
-                ))
+                Ok((index, Parcel::new(server, task, self.engines[index], self.options.device)?))
             });
-            let send = |(index, parcel): (usize, cluster::Parcel)| {
-                Ok((index, parcel.send(cluster, layout, &reporter())?))
+            let send = |(index, parcel): (usize, Parcel)| {
+                Ok((index, parcel.send(cluster, layout, &tally.batch())?))
             };
-            return overlapped(cluster.width().max(1), tasks, send, deliver, &ended);
+            return overlapped(cluster.width().max(1), tasks, send, deliver, &tally.ended);
         }
         for &engine in &self.engines {
             server.prepared(engine, self.gpus)?;
         }
         let work = |(index, task): (usize, Task)| {
             let evaluator = server.evaluator(self.engines[index], self.gpus)?;
-            Ok((index, task.run(evaluator, layout, &reporter())?))
+            Ok((index, task.run(evaluator, layout, &tally.batch())?))
         };
         if let Some(gpus) = self.gpus {
-            return overlapped(gpus.lanes(), tasks, work, deliver, &ended);
+            return overlapped(gpus.lanes(), tasks, work, deliver, &tally.ended);
         }
         let start = Instant::now();
         in_groups(self.width_here(), tasks, work, deliver)?;
