@@ -1,4 +1,4 @@
-//! The secure presets through NVIDIA's own compiler, and the manual's tables.
+//! The presets through NVIDIA's own compiler, and the manual's tables.
 
 use manyboot_cuda::sparse::Plan;
 use manyboot_cuda::{Compiler, Limits, Resources};
@@ -63,7 +63,6 @@ fn secure_presets_fit_each_chip_with_the_registers_in_the_manual() {
 }
 
 #[test]
-#[ignore = "compiles for several minutes"]
 fn every_preset_fits_each_chip() {
     let compiler = Compiler::at(harness::real_nvrtc()).unwrap();
     for (name, _) in presets() {
